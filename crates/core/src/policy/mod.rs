@@ -1,0 +1,18 @@
+//! Policies, and the verdict that they give.
+
+mod call;
+mod changes;
+mod compiled;
+mod matcher;
+mod replay;
+mod settings;
+mod verdict;
+mod wire;
+
+pub use call::Call;
+pub use changes::{differences, loosenings};
+pub use compiled::Compiled;
+pub use replay::*;
+pub use settings::*;
+pub use verdict::*;
+pub use wire::*;
