@@ -14,4 +14,5 @@ pub mod policy;
 pub mod problem;
 pub mod request;
 pub mod routing;
+pub mod shell;
 pub mod time;

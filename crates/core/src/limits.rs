@@ -28,5 +28,9 @@ pub const RULES: usize = 2_000;
 pub const PATTERN_CHARS: usize = 1_000;
 /// Members that one request can need.
 pub const APPROVALS: u8 = 10;
+/// Paths of a call that rules can check.
+pub const PATHS: usize = 10_000;
+/// Commands in a line of shell that rules can check.
+pub const SHELL_COMMANDS: usize = 1_000;
 /// Bytes in a line of shell that rules can read.
 pub const SHELL_BYTES: usize = 128 << 10;
