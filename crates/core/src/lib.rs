@@ -2,6 +2,7 @@
 
 pub mod agents;
 pub mod arguments;
+pub mod audit;
 pub mod digest;
 pub mod ids;
 pub mod insights;
@@ -15,4 +16,6 @@ pub mod problem;
 pub mod request;
 pub mod routing;
 pub mod shell;
+pub mod sso;
 pub mod time;
+pub mod webhooks;

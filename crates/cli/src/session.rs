@@ -1,0 +1,26 @@
+//! What a command needs to talk to a server: a credential and a runtime.
+
+use sayso_client::{Client, Profile};
+
+/// How a gate finds its server and key.
+#[derive(clap::Args)]
+pub struct AgentOptions {
+    /// A saved agent profile, in place of SAYSO_URL and SAYSO_TOKEN
+    #[arg(long, env = "SAYSO_PROFILE", value_name = "NAME")]
+    pub profile: Option<String>,
+}
+
+impl AgentOptions {
+    pub fn client(&self) -> sayso_client::Result<Client> {
+        Profile::for_agent(self.profile.as_deref())?.client()
+    }
+}
+
+/// Runs `work` on this thread. Starting others would cost a hook more than its call does.
+pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(work);
+    // A read of standard input cannot be cancelled, and must not keep the program alive.
+    runtime.shutdown_background();
+    result
+}
