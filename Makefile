@@ -1,0 +1,61 @@
+# A program at tests/NAME/run is the suite `make test-NAME`, and one at bench/NAME/run is `make bench-NAME`.
+# Each starts in this folder, with the built programs, Node and the Python tools first on its PATH.
+
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+export PATH := $(CURDIR)/.node/node_modules/.bin:$(CURDIR)/node_modules/.bin:$(CURDIR)/.venv/bin:$(PATH):$(HOME)/.cargo/bin
+
+SUITES := $(patsubst tests/%/run,test-%,$(wildcard tests/*/run))
+SLOW := test-agents test-fuzz test-install
+BENCHES := $(patsubst bench/%/run,bench-%,$(wildcard bench/*/run))
+
+.PHONY: help run test lint format test-rust bench package setup build release $(SUITES) $(BENCHES)
+.NOTPARALLEL:
+
+help:
+	@sed -n 's/^\([a-z-]*\):.*## /make \1	/p' Makefile | expand -t 16
+	@echo "Suites: test-rust $(filter-out $(SLOW),$(SUITES))"
+	@echo "Slow suites, outside make test: $(filter $(SLOW),$(SUITES))"
+	@echo "Benchmarks: $(BENCHES)"
+
+run: ## Install what is missing, build, and start the app
+	@scripts/run
+
+test: lint test-rust $(filter-out $(SLOW),$(SUITES)) ## Lint, then run every quick suite
+
+lint: setup ## Check formatting, lints and types
+	cargo fmt --all --check
+	ruff format --check --quiet
+	ruff check --quiet
+	prettier --check --log-level warn .
+	eslint --max-warnings 0 .
+	npm run --silent --prefix ui lint
+	git grep -lE '^#!(/usr/bin/env bash|/bin/sh)' -- ':!*.*' .ci | xargs shellcheck --severity warning
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+
+format: setup ## Format all code
+	cargo fmt --all
+	ruff format --quiet
+	prettier --write --log-level warn .
+	npm run --silent --prefix ui format
+
+# Every call names the whole workspace: a single package would get other features, and so a second build.
+test-rust: build
+	scripts/with-postgres cargo test --locked --workspace
+	SAYSO_TEST_ENGINE=postgres scripts/with-postgres cargo test --locked --workspace --test server
+
+$(SUITES): test-%: build
+	PATH="$(TARGET)/debug:$$PATH" tests/$*/run
+
+bench: $(BENCHES) ## Run every benchmark on a release build
+
+$(BENCHES): bench-%: release
+	PATH="$(TARGET)/release:$$PATH" bench/$*/run
+
+setup:
+	@scripts/setup test
+
+build: setup
+	cargo build --locked --workspace --all-targets
+
+release: setup
+	cargo build --locked --workspace --release
