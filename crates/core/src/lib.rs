@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod arguments;
 pub mod audit;
+pub mod card;
 pub mod digest;
 pub mod ids;
 pub mod insights;
