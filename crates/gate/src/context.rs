@@ -1,0 +1,221 @@
+//! Where a call would run, and what it would touch. It is all read from files: a subprocess would cost more than a
+//! whole hook may.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::{Component, Path, PathBuf},
+};
+
+use sayso_core::{arguments::Arguments, request::Context, shell::Line};
+use serde_json::value::RawValue;
+
+use crate::{Error, Result};
+
+/// The most paths that one call may name, with its wildcards expanded.
+pub const PATHS: usize = 10_000;
+/// The most folders that one line of shell may be in.
+const FOLDERS: usize = 64;
+/// The operating system gives up on a path after about as many links.
+const LINKS: usize = 64;
+/// No system opens a longer path.
+const PATH_BYTES: usize = 32 << 10;
+
+/// A folder to work in, and the project that the work belongs to.
+#[derive(Clone, Debug)]
+pub struct Place {
+    cwd: PathBuf,
+    /// Where the agent was started. An agent that changes folder does not make another project its own.
+    start: PathBuf,
+    home: Option<PathBuf>,
+}
+
+impl Place {
+    pub fn here() -> Result<Self> {
+        Ok(Self::at(&std::env::current_dir().map_err(Error::cannot("tell the current folder"))?))
+    }
+
+    pub fn at(folder: &Path) -> Self {
+        let start = resolve(&std::path::absolute(folder).unwrap_or_else(|_| folder.into()));
+        Self { cwd: start.clone(), start, home: dirs::home_dir().as_deref().map(resolve) }
+    }
+
+    /// Another folder, in the service of the same project.
+    pub fn moved_to(self, folder: &str) -> Self {
+        Self { cwd: resolve(&self.cwd.join(self.with_home(folder))), ..self }
+    }
+
+    pub fn cwd(&self) -> &Path {
+        &self.cwd
+    }
+
+    /// The context of a call with these arguments, or of a question, which has none.
+    pub fn context(&self, arguments: Option<&Arguments>) -> Result<Context> {
+        // A repository of dotfiles must not turn the whole home folder into the project.
+        let narrow = |folder: &&Path| folder.parent().is_some() && !self.home.iter().any(|home| home.starts_with(folder));
+        let repository = self.start.ancestors().take_while(narrow).find(|folder| folder.join(".git").exists());
+        Ok(Context {
+            host: Some(gethostname::gethostname().to_string_lossy().into()),
+            cwd: Some(text(&self.cwd)),
+            project: repository.or(Some(self.start.as_path()).filter(narrow)).map(text),
+            branch: repository.and_then(branch),
+            home: self.home.as_deref().map(text),
+            paths: arguments.map(|arguments| self.paths(arguments)).transpose()?,
+        })
+    }
+
+    fn paths(&self, arguments: &Arguments) -> Result<Vec<String>> {
+        let mut found = Found::default();
+        for (name, glob) in named_paths(arguments) {
+            found.add(&self.cwd, &self.with_home(&name), glob)?;
+        }
+        if let Some(line) = Line::of(arguments) {
+            // Any `cd` may fail or be skipped, so an operand may be meant from any folder so far.
+            let mut folders = BTreeSet::from([self.cwd.clone()]);
+            for target in line.folders().iter().map(|target| self.with_home(target)) {
+                let moved = folders.iter().flat_map(|folder| readings(&folder.join(&target))).collect::<Vec<_>>();
+                folders.extend(moved);
+                if folders.len() > FOLDERS {
+                    return Err(Error::Unusable(format!("the line may be in more than the limit of {FOLDERS} folders")));
+                }
+            }
+            for operand in line.operands() {
+                for folder in &folders {
+                    found.add(folder, &self.with_home(&operand.text), operand.glob)?;
+                }
+            }
+        }
+        Ok(found.paths.into_iter().collect())
+    }
+
+    fn with_home(&self, name: &str) -> PathBuf {
+        let (Some(rest), Some(home)) = (name.strip_prefix('~'), &self.home) else { return name.into() };
+        match rest.split_once('/').unwrap_or((rest, "")) {
+            ("", inside) => home.join(inside.trim_start_matches('/')),
+            // Another user's home. It is most likely beside ours, and certainly not in the project.
+            _ => home.parent().unwrap_or(home).join(rest),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Found {
+    paths: BTreeSet<String>,
+}
+
+impl Found {
+    fn add(&mut self, folder: &Path, name: &Path, glob: bool) -> Result<()> {
+        if name.as_os_str().len() > PATH_BYTES {
+            return self.insert(folder);
+        }
+        self.insert(&folder.join(name))?;
+        if glob {
+            let pattern = Path::new(&glob::Pattern::escape(&text(folder))).join(name);
+            let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+            match glob::glob_with(&text(&pattern), options) {
+                Ok(matches) => matches.flatten().try_for_each(|path| self.insert(&path))?,
+                // The shell may make more of the pattern than we can, so it could mean anything.
+                Err(_) => self.insert(Path::new("/"))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn insert(&mut self, path: &Path) -> Result<()> {
+        self.paths.extend(readings(path).iter().map(|path| text(path)));
+        if self.paths.len() > PATHS {
+            return Err(Error::Unusable(format!("the call names more than the limit of {PATHS} paths")));
+        }
+        Ok(())
+    }
+}
+
+/// The paths in the fields that tools keep them in, each with whether it is a pattern.
+fn named_paths(arguments: &Arguments) -> Vec<(String, bool)> {
+    let fields: BTreeMap<String, &RawValue> = serde_json::from_str(arguments.text()).unwrap_or_default();
+    let mut named = Vec::new();
+    for (field, value) in fields {
+        let field = field.to_lowercase();
+        let singular = field.trim_end_matches('s');
+        let strings = || {
+            let one = serde_json::from_str::<String>(value.get()).map(|one| vec![one]);
+            one.or_else(|_| serde_json::from_str::<Vec<String>>(value.get())).unwrap_or_default()
+        };
+        if ["path", "_file", "filename", "directory", "_dir", "folder"].iter().any(|end| singular.ends_with(end))
+            || matches!(singular, "file" | "dir" | "source" | "destination")
+        {
+            named.extend(strings().into_iter().map(|name| (name, false)));
+        } else if singular == "include" {
+            named.extend(strings().into_iter().map(|pattern| (pattern, true)));
+        } else if singular.ends_with("pattern") || singular == "glob" {
+            // It may be a regular expression, or a wildcard that leads out of the folder that is searched.
+            let leaves = |pattern: &String| Path::new(pattern).has_root() || pattern.starts_with("~/") || pattern.contains("../");
+            named.extend(strings().into_iter().filter(leaves).map(|pattern| (pattern, false)));
+        } else if field == "patch" {
+            named.extend(strings().iter().flat_map(|patch| patched_files(patch)).map(|name| (name.into(), false)));
+        }
+    }
+    named
+}
+
+/// The files in a patch of the kind that Codex writes.
+fn patched_files(patch: &str) -> impl Iterator<Item = &str> {
+    const HEADS: [&str; 4] = ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
+    patch.lines().filter_map(|line| HEADS.iter().find_map(|head| line.trim().strip_prefix(head))).map(str::trim)
+}
+
+/// Every file that a program could take an absolute path to mean.
+fn readings(path: &Path) -> Vec<PathBuf> {
+    let mut readings = vec![resolve(path)];
+    // Removing or renaming a link touches the link, and a rule may know a secret only by the link's name.
+    if let (true, Some(folder), Some(name)) = (path.is_symlink(), path.parent(), path.file_name()) {
+        readings.push(resolve(folder).join(name));
+    }
+    // The system reads `link/..` as the parent of the link's target. Node and `cd` strike out both first.
+    if path.components().any(|part| part == Component::ParentDir) {
+        readings.push(resolve(&follow(path, 0)));
+    }
+    readings
+}
+
+/// An absolute path with its links followed, also where it leads to something that does not exist yet.
+fn resolve(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| follow(path, LINKS))
+}
+
+fn follow(path: &Path, mut links: usize) -> PathBuf {
+    let (mut done, mut rest) = (PathBuf::new(), path.to_owned());
+    'link: loop {
+        let mut parts = rest.components();
+        while let Some(part) = parts.next() {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => drop(done.pop()),
+                _ => done.push(part),
+            }
+            if let (1.., Ok(target)) = (links, fs::read_link(&done)) {
+                done.pop();
+                (rest, links) = (target.join(parts.as_path()), links - 1);
+                continue 'link;
+            }
+        }
+        return done;
+    }
+}
+
+fn branch(repository: &Path) -> Option<String> {
+    let mut git = repository.join(".git");
+    // In a linked work tree or a submodule, `.git` is a file that points to the folder.
+    if git.is_file() {
+        git = repository.join(fs::read_to_string(&git).ok()?.strip_prefix("gitdir:")?.trim());
+    }
+    let head = fs::read_to_string(git.join("HEAD")).ok()?;
+    match head.trim().strip_prefix("ref: refs/heads/") {
+        Some(name) => Some(name.into()),
+        None => head.get(..7).filter(|commit| commit.bytes().all(|byte| byte.is_ascii_hexdigit())).map(String::from),
+    }
+}
+
+fn text(path: &Path) -> String {
+    path.to_string_lossy().into()
+}

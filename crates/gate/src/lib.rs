@@ -1,0 +1,14 @@
+//! An agent's side of Sayso. [`Gate`] is the one loop that submits a call, waits, claims the result and reports the
+//! outcome. The hooks, the MCP proxy, guarded commands and the sample agent are translations around it.
+
+mod context;
+mod error;
+mod gate;
+mod process;
+pub mod sample;
+pub mod shell;
+
+pub use context::Place;
+pub use error::{Error, Result};
+pub use gate::{Gate, LEASE, Passage, Patience, Submitted, Ticket};
+pub use process::{Signal, Signals};
