@@ -75,11 +75,10 @@ fn same_calls(other: &Rule, hold: &Rule) -> bool {
 /// Whether `new` is at least as strict on every call that `old` had a say in. Even a `run` rule has one: without it
 /// its tool may go by the agent's own estimate, and loses the rule's category.
 fn supersedes(new: &Rule, old: &Rule) -> bool {
-    let unconditional = |rule: &Rule| rule.command.is_none() && rule.path.is_none() && rule.when.is_none();
-    let covers = new.tool == old.tool && unconditional(new) || old.mode != Mode::Run && same_calls(new, old);
+    let covers = new.tool == old.tool && !new.is_conditional() || old.mode != Mode::Run && same_calls(new, old);
     // A path rule that cannot see every path only holds, so even a denial keeps its predecessor's category and count.
     let keeps = (old.category.is_none() || new.category == old.category) && new.approvals >= old.approvals;
-    covers && (new.mode == Mode::Deny && unconditional(new) || new.mode >= old.mode.max(Mode::Hold) && keeps)
+    covers && (new.mode == Mode::Deny && !new.is_conditional() || new.mode >= old.mode.max(Mode::Hold) && keeps)
 }
 
 fn in_full(rule: &Rule) -> String {

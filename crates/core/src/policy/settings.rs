@@ -107,6 +107,13 @@ pub struct Rule {
     pub per_day: Option<u32>,
 }
 
+impl Rule {
+    /// Whether it is about some of a tool's calls only.
+    pub fn is_conditional(&self) -> bool {
+        self.command.is_some() || self.path.is_some() || self.when.is_some()
+    }
+}
+
 /// Says which calls the rule is about, and not what it does with them.
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -164,8 +164,8 @@ impl Judge<'_> {
                 (Mode::Run, _) => {}
             }
         }
-        if matches.has_run_rules && !matches.runs {
-            self.find(Row::Doubt, "no rule that lets this tool run covers this call");
+        if let Some(why) = matches.uncovered {
+            self.find(Row::Doubt, why);
         }
         if matches.is_unlisted() {
             match self.policy.unlisted {

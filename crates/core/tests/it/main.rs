@@ -1,0 +1,3 @@
+//! The rules, tested through the public interface.
+
+mod policy;
