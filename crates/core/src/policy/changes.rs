@@ -77,7 +77,7 @@ fn same_calls(other: &Rule, hold: &Rule) -> bool {
 fn supersedes(new: &Rule, old: &Rule) -> bool {
     let covers = new.tool == old.tool && !new.is_conditional() || old.mode != Mode::Run && same_calls(new, old);
     // A path rule that cannot see every path only holds, so even a denial keeps its predecessor's category and count.
-    let keeps = (old.category.is_none() || new.category == old.category) && new.approvals >= old.approvals;
+    let keeps = old.categories().all(|category| new.category.as_ref() == Some(category)) && new.approvals >= old.approvals;
     covers && (new.mode == Mode::Deny && !new.is_conditional() || new.mode >= old.mode.max(Mode::Hold) && keeps)
 }
 

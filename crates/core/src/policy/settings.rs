@@ -108,6 +108,12 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// The categories that it puts calls in. A waived one is among them, or an agent could get round `per_day` by not
+    /// naming it.
+    pub fn categories(&self) -> impl Iterator<Item = &Category> {
+        self.category.iter().chain(&self.waive)
+    }
+
     /// Whether it is about some of a tool's calls only.
     pub fn is_conditional(&self) -> bool {
         self.command.is_some() || self.path.is_some() || self.when.is_some()

@@ -57,7 +57,7 @@ pub fn verdict(policy: &Compiled, baseline: Option<&Compiled>, call: &Call, fact
 
     // A category describes the call, so one that either policy's rules give it counts in both.
     let rules = own.rules.iter().chain(shared.iter().flat_map(|(_, matches)| &matches.rules));
-    let mut categories: Vec<_> = rules.filter_map(|(rule, _)| rule.category.as_ref()).chain(sent.categories()).collect();
+    let mut categories: Vec<_> = rules.flat_map(|(rule, _)| rule.categories()).chain(sent.categories()).collect();
     categories.sort_unstable();
     categories.dedup();
 

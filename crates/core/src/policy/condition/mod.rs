@@ -82,10 +82,13 @@ impl Condition {
     pub fn new(source: &str) -> Result<Self, String> {
         // The crate's other parser can overflow the stack well within this depth.
         let parsed = PrattParser::new().max_recursion_depth(DEPTH).parse(source).map_err(|errors| {
-            let first = errors.errors.iter().find(|error| error.pos.1 > 0).or(errors.errors.first());
-            first.map(|error| format!("at line {}, column {}: {}", error.pos.0, error.pos.1, error.msg)).unwrap_or_default()
+            let described = errors.errors.first().map(|error| match error.pos {
+                (line @ 1.., column) => format!("at line {line}, column {column}: {}", error.msg),
+                _ => error.msg.clone(),
+            });
+            described.unwrap_or_default()
         })?;
-        match (Compiler { source, items: Vec::new() }).compile(&parsed)? {
+        match (Compiler { source, items: Vec::new(), depth_left: DEPTH }).compile(&parsed)? {
             Expr::Constant(Value::Number(_) | Value::Text(_) | Value::Null | Value::List(_))
             | Expr::Arguments
             | Expr::List(_)
@@ -102,10 +105,19 @@ struct Compiler<'a> {
     source: &'a str,
     /// The names of the enclosing loops' items, innermost last.
     items: Vec<&'a str>,
+    depth_left: u16,
 }
 
 impl<'a> Compiler<'a> {
     fn compile(&mut self, parsed: &'a IdedExpr) -> Result<Expr, String> {
+        // The parser's own limit leaves out chains such as `a + b + c`.
+        self.depth_left = self.depth_left.checked_sub(1).ok_or(format!("it is nested deeper than the limit of {DEPTH}"))?;
+        let compiled = self.compile_node(parsed);
+        self.depth_left += 1;
+        compiled
+    }
+
+    fn compile_node(&mut self, parsed: &'a IdedExpr) -> Result<Expr, String> {
         match &parsed.expr {
             Parsed::Literal(literal) => self.literal(literal).map(Expr::Constant),
             Parsed::Ident(name) => self.variable(name),

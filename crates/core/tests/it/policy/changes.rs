@@ -31,6 +31,7 @@ fn rule() -> impl Strategy<Value = Rule> {
     let effect = (select(&[Mode::Run, Mode::Hold, Mode::Deny][..]), option::weighted(0.3, category()), any::<bool>());
     (calls, effect).prop_map(|((tool, command, path, when), (mode, category, extra))| {
         let waive = category.clone().filter(|_| extra && mode == Mode::Run && when.is_some());
+        let category = category.filter(|_| waive.is_none());
         let (approvals, per_day) = ((extra && mode == Mode::Hold).then_some(2), waive.as_ref().map(|_| 1));
         Rule { tool: tool.into(), command, path, when, mode, category, approvals, waive, per_day }
     })

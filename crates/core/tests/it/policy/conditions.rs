@@ -87,8 +87,8 @@ fn a_bad_condition_is_refused_when_saved() {
         ("arguments.a.matches('(')", "unclosed group"),
         ("arguments.a.map(x, x) == []", "only with all and exists"),
         (&format!("{}true{}", "[".repeat(400), "]".repeat(400)), "ecursion"),
-        (&format!("{}1 > 0", "1+".repeat(490)), "ecursion"),
-        (&format!("arguments{}", ".a".repeat(490)), "ecursion"),
+        (&format!("{}1 > 0", "1+".repeat(490)), "limit of 32"),
+        (&format!("arguments{}", ".a".repeat(490)), "limit of 32"),
         (&"true || ".repeat(200), "limit of 1000 characters"),
     ] {
         let refusal = refusal(&policy(when, "run"));

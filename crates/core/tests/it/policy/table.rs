@@ -111,7 +111,7 @@ fn two_approvals_never_come_by_timeout() {
 
 #[test]
 fn a_waiver_covers_one_category_so_many_times_a_day() {
-    let policy = r#"rules = [{ tool = "refund", when = "arguments.amount <= 50", mode = "run", category = "spending", waive = "spending", per_day = 2 }]"#;
+    let policy = r#"rules = [{ tool = "refund", when = "arguments.amount <= 50", mode = "run", waive = "spending", per_day = 2 }]"#;
     let small = r#"{"tool": "refund", "arguments": {"amount": 50}}"#;
     let blocked = "pending, blocking: the category spending always needs a person";
     check(policy, small, "allowed: rule refund lets it run; a rule waives the category spending");
