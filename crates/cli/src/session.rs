@@ -24,3 +24,9 @@ pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Res
     runtime.shutdown_background();
     result
 }
+
+/// Runs `work` as the member whose token is in the environment.
+pub fn as_member(work: impl AsyncFnOnce(&Client) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    let client = Profile::for_member()?.client()?;
+    block_on(work(&client))
+}

@@ -194,7 +194,7 @@ impl Client {
 
     /// Has the server check its own ledger. [`sayso_core::audit::verify`] checks an export, and trusts no server.
     pub async fn verify_ledger(&self) -> Result<Verification> {
-        self.route(Method::GET, &[&"audit", &"verify"])?.wait(60).json().await
+        self.route(Method::GET, &[&"audit", &"verify"])?.slow(600).json().await
     }
 
     pub async fn webhooks(&self) -> Result<Webhooks> {
@@ -211,7 +211,7 @@ impl Client {
 
     /// Sends a test message, outside the order of events.
     pub async fn test_webhook(&self, id: WebhookId) -> Result<WebhookTest> {
-        self.route(Method::POST, &[&"webhooks", &id, &"test"])?.json().await
+        self.route(Method::POST, &[&"webhooks", &id, &"test"])?.slow(15).json().await
     }
 
     pub async fn remove_webhook(&self, id: WebhookId) -> Result<()> {
@@ -223,7 +223,7 @@ impl Client {
     }
 
     pub async fn set_sso(&self, provider: &NewProvider) -> Result<Sso> {
-        self.route(Method::PUT, &[&"sso"])?.body(provider)?.json().await
+        self.route(Method::PUT, &[&"sso"])?.body(provider)?.slow(15).json().await
     }
 
     /// Turns single sign-on off, and signs out every device that came in by it.

@@ -7,7 +7,7 @@ use reqwest::{
     Method, RequestBuilder, Response,
     header::{self, HeaderValue},
 };
-use sayso_core::{limits::WAIT_SECONDS, problem::Problem};
+use sayso_core::{limits::WAIT_SECONDS, problem::Problem, time::Time};
 use serde::{Serialize, de::DeserializeOwned};
 use url::Url;
 
@@ -34,6 +34,8 @@ pub struct Client {
 pub struct Reply {
     pub status: u16,
     pub etag: Option<String>,
+    /// The time by the server's clock, to the second.
+    pub date: Option<Time>,
     pub body: String,
 }
 
@@ -119,7 +121,9 @@ impl Client {
 
     async fn read(&self, mut response: Response) -> Result<Reply> {
         let status = response.status().as_u16();
-        let etag = response.headers().get(header::ETAG).and_then(|etag| etag.to_str().ok()).map(String::from);
+        let text_of = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
+        let etag = text_of(header::ETAG).map(String::from);
+        let date = text_of(header::DATE).and_then(|date| httpdate::parse_http_date(date).ok()).map(Time::from);
         let mut body = Vec::new();
         while let Some(chunk) = self.chunk(&mut response).await? {
             body.extend_from_slice(chunk.as_ref());
@@ -127,7 +131,7 @@ impl Client {
                 return Err(self.nonsense(status, "it is far too long"));
             }
         }
-        Ok(Reply { status, etag, body: String::from_utf8(body).map_err(|_| self.nonsense(status, "it is not text"))? })
+        Ok(Reply { status, etag, date, body: String::from_utf8(body).map_err(|_| self.nonsense(status, "it is not text"))? })
     }
 
     async fn refusal(&self, response: Response) -> Error {
@@ -175,7 +179,12 @@ impl Call<'_> {
 
     pub fn wait(self, seconds: u64) -> Self {
         let seconds = seconds.min(WAIT_SECONDS);
-        Self { patience: self.patience + Duration::from_secs(seconds), ..self }.query(&[("wait", seconds)])
+        self.slow(seconds).query(&[("wait", seconds)])
+    }
+
+    /// Gives the server so many more seconds to answer.
+    pub fn slow(self, seconds: u64) -> Self {
+        Self { patience: self.patience + Duration::from_secs(seconds), ..self }
     }
 
     pub fn body(self, body: &impl Serialize) -> Result<Self> {

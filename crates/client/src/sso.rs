@@ -51,7 +51,7 @@ impl Client {
         open_browser(page.ok_or_else(|| self.nonsense(200, "its sign-in page is not an https:// address"))?.as_str());
 
         let finish = SsoFinish { organization, code: code_from_browser(listener, started.state).await?, verifier, device };
-        self.route(Method::POST, &[&"sso", &"finish"])?.body(&finish)?.wait(30).json().await
+        self.route(Method::POST, &[&"sso", &"finish"])?.body(&finish)?.slow(60).json().await
     }
 }
 

@@ -1,0 +1,178 @@
+//! `sayso policy`: policies as files that can live in git.
+
+mod file;
+mod improving;
+mod trial;
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+pub use file::PolicyFile;
+use sayso_client::{Client, Saved, Scope, Versioned};
+use sayso_core::{
+    policy::{self, Policy},
+    problem::Code,
+};
+use serde_json::json;
+
+use crate::{
+    output::{Output, local, print},
+    session::as_member,
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Print a policy as TOML
+    Get {
+        #[command(flatten)]
+        whose: Whose,
+        /// A past version
+        #[arg(long, value_name = "N")]
+        version: Option<u64>,
+    },
+    /// Replace a policy with a file's, and print what changed
+    Apply {
+        #[arg(value_name = "FILE.toml")]
+        file: PathBuf,
+        #[command(flatten)]
+        whose: Whose,
+        /// Only print what would change
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Check a file, with no server
+    Check {
+        #[arg(value_name = "FILE.toml")]
+        file: PathBuf,
+    },
+    /// Show the verdict that a call would get, and why. Nothing is stored
+    Try(Box<trial::Options>),
+    /// Show what a file would have done to past requests
+    Replay {
+        #[arg(value_name = "FILE.toml")]
+        file: PathBuf,
+        #[command(flatten)]
+        whose: Whose,
+    },
+    /// Offer rules for the calls that people always approve
+    #[command(visible_alias = "suggestions")]
+    Suggest(improving::Suggest),
+    /// List a policy's versions, and what each changed
+    Versions(Whose),
+    /// Remove the baseline, leaving each agent to its own policy
+    RemoveBaseline,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct Whose {
+    /// An agent's policy
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// The organization's baseline, which applies with every agent's policy
+    #[arg(long)]
+    baseline: bool,
+}
+
+impl Whose {
+    fn scope(&self) -> Scope<'_> {
+        self.agent.as_deref().map_or(Scope::Baseline, Scope::Agent)
+    }
+}
+
+impl Command {
+    pub fn run(self, output: Output) -> anyhow::Result<()> {
+        match self {
+            Self::Check { file } => {
+                let policy = PolicyFile::read(&file)?.policy;
+                output.show(&policy, |page| {
+                    page.line("The policy is valid. Beside the starting one:");
+                    page.list(&or_nothing(policy::differences(&Policy::default(), &policy)));
+                })
+            }
+            Self::Get { whose, version } => as_member(async |client| {
+                let policy = match version {
+                    None => client.policy(whose.scope()).await?.policy,
+                    Some(version) => {
+                        let mut versions = client.policy_versions(whose.scope()).await?.versions.into_iter();
+                        versions.find(|it| it.version == version).context("there is no such version")?.policy
+                    }
+                };
+                if output.json { output.show(&policy, |_| ()) } else { print(&file::to_toml(&policy)?) }
+            }),
+            Self::Apply { file, whose, dry_run } => {
+                let file = PolicyFile::read(&file)?;
+                as_member(async |client| apply(client, whose.scope(), &file, dry_run, output).await)
+            }
+            Self::Try(options) => as_member(async |client| options.run(client, output).await),
+            Self::Replay { file, whose } => {
+                let file = PolicyFile::read(&file)?;
+                as_member(async |client| improving::replay(client, whose.scope(), &file, output).await)
+            }
+            Self::Suggest(options) => as_member(async |client| options.run(client, output).await),
+            Self::Versions(whose) => as_member(async |client| versions(client, whose.scope(), output).await),
+            Self::RemoveBaseline => as_member(async |client| {
+                client.remove_baseline().await?;
+                output.done("Removed the baseline.")
+            }),
+        }
+    }
+}
+
+async fn apply(client: &Client, scope: Scope<'_>, file: &PolicyFile, dry_run: bool, output: Output) -> anyhow::Result<()> {
+    let saved = match (client.policy(scope).await, scope) {
+        (Err(error), Scope::Baseline) if error.code() == Some(Code::NotFound) => None,
+        (saved, _) => Some(saved?),
+    };
+    let version = saved.as_ref().map(|saved| saved.version);
+    let mut changes = policy::differences(&saved.map(|saved| saved.policy).unwrap_or_default(), &file.policy);
+    if version.is_none() {
+        changes.insert(0, "the organization gets a baseline".into());
+    }
+    // Version 0 is a builder's agent that was never approved, and sending its policy asks again.
+    if changes.is_empty() && version != Some(0) {
+        let unchanged = json!({ "applied": false, "changes": changes, "version": version });
+        return output.show(&unchanged, |page| page.line("Nothing changed: the saved policy is the same."));
+    }
+
+    let located = |error| PolicyFile::locate_in(Some(file), error);
+    let replay = match client.replay(scope, &file.policy).await {
+        // A builder may change a policy, but not read the requests that a replay lists.
+        Err(error) if error.code() == Some(Code::Forbidden) => None,
+        replay => Some(replay.map_err(located)?),
+    };
+    let saving = if dry_run { None } else { Some(client.save_policy(scope, &file.policy, version).await.map_err(located)?) };
+    let (applied, version, held, heading) = match saving {
+        None => (false, version, None, "Nothing was saved. This would change:".into()),
+        Some(Saved::Applied(Versioned { version, .. })) => (true, Some(version), None, format!("Saved version {version}:")),
+        Some(Saved::Held(change)) => {
+            let heading = format!("Held as {} for an admin or reviewer, since it is not plainly stricter:", change.held);
+            (false, version, Some(change.held), heading)
+        }
+    };
+    output.show(&json!({ "applied": applied, "changes": changes, "version": version, "held": held, "replay": replay }), |page| {
+        page.line(heading);
+        page.list(&changes);
+        if let Some(replay) = replay.as_ref().filter(|replay| replay.requests > 0) {
+            page.line(improving::in_a_line(replay));
+        }
+    })
+}
+
+async fn versions(client: &Client, scope: Scope<'_>, output: Output) -> anyhow::Result<()> {
+    let listed = client.policy_versions(scope).await?;
+    output.show(&listed, |page| {
+        if listed.versions.is_empty() {
+            page.note("No version has been saved.");
+        }
+        for (index, version) in listed.versions.iter().enumerate() {
+            let before = listed.versions.get(index + 1).map(|before| before.policy.clone()).unwrap_or_default();
+            page.heading(format!("Version {}, {}, by {}", version.version, local(version.at), version.by));
+            page.list(&or_nothing(policy::differences(&before, &version.policy)));
+        }
+    })
+}
+
+fn or_nothing(differences: Vec<String>) -> Vec<String> {
+    if differences.is_empty() { vec!["nothing differs".into()] } else { differences }
+}

@@ -1,0 +1,70 @@
+//! Follows the queue, through outages and restores.
+
+use sayso_client::{Backoff, Client, Error};
+use sayso_core::{
+    limits::{PAGE_ROWS, WAIT_SECONDS},
+    problem::Code,
+    request::{Request, RequestFilter, Status},
+};
+use tokio::sync::mpsc::UnboundedSender;
+
+pub enum News {
+    /// All that is pending, in place of whatever was known.
+    Queue(Vec<Request>),
+    Changed(Vec<Request>),
+    Offline(Error),
+    Online,
+    /// Following cannot go on, as when the token is revoked.
+    Ended(Error),
+}
+
+/// Sends news until it ends, or is dropped.
+pub async fn follow(client: Client, news: UnboundedSender<News>) {
+    let tell = |item| drop(news.send(item));
+    let (mut place, mut outage) = (None, None::<Backoff>);
+    loop {
+        // After an outage the first answer should come at once, to say that it is over.
+        match next(&client, &mut place, if outage.is_some() { 0 } else { WAIT_SECONDS }).await {
+            Ok(item) => {
+                outage.take().into_iter().for_each(|_| tell(News::Online));
+                tell(item);
+            }
+            Err(error) if error.code() == Some(Code::HistoryChanged) => place = None,
+            Err(error) if error.is_transient() => {
+                if outage.is_none() {
+                    tell(News::Offline(error));
+                }
+                tokio::time::sleep(outage.get_or_insert_default().next_pause()).await;
+            }
+            Err(error) => return tell(News::Ended(error)),
+        }
+    }
+}
+
+/// How far the feed has been read, and under which of the member's permissions.
+struct Place {
+    cursor: String,
+    scope: String,
+}
+
+async fn next(client: &Client, place: &mut Option<Place>, wait: u64) -> Result<News, Error> {
+    if let Some(Place { cursor, scope }) = place {
+        let changes = client.changes(Some(cursor), wait).await?;
+        if changes.me.scope == *scope {
+            *cursor = changes.cursor;
+            return Ok(News::Changed(changes.requests));
+        }
+    }
+    let scope = client.me().await?.scope;
+    let mut filter = RequestFilter { status: Some(Status::Pending), limit: Some(PAGE_ROWS), ..RequestFilter::default() };
+    let first = client.requests(&filter).await?;
+    let mut pending = first.requests;
+    filter.page = first.next_page;
+    while filter.page.is_some() {
+        let page = client.requests(&filter).await?;
+        pending.extend(page.requests);
+        filter.page = page.next_page;
+    }
+    *place = Some(Place { cursor: first.cursor, scope });
+    Ok(News::Queue(pending))
+}

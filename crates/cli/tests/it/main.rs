@@ -1,0 +1,9 @@
+//! The `sayso` program, run as people run it, against a real server.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod administering;
+mod audit;
+mod policies;
+mod reviewing;
+mod serving;
+mod site;

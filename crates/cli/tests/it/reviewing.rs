@@ -1,0 +1,54 @@
+use crate::site::{Run, Site, says};
+
+const REFUND: &str = r#"{"tool": "refund", "title": "Refund", "arguments": {"order": 9007199254740993, "amount": 10.50}}"#;
+const QUESTION: &str = r#"{"title": "Ship?", "question": {"options": ["Ship today", "Wait"]}}"#;
+
+#[test]
+fn the_reviewer_takes_each_request_in_turn() {
+    let site = Site::start();
+    let key = site.agent("billing", "rules = []");
+    let ids = [REFUND, r#"{"tool": "wipe"}"#, QUESTION, r#"{"tool": "later"}"#].map(|body| site.submit(&key, body));
+    let typed = "a bad idea\na: go on\nr\nnot today\n7\n2\nq\n";
+    let screen = String::from_utf8(site.sayso("review").fed(typed).stdout).unwrap();
+    says(&screen, "│ order: 9007199254740993\n│ amount: 10.50\n└ Expires unrun in 23 h");
+
+    let ended = ids.map(|id| {
+        let request = site.sayso(&format!("show {id}")).json();
+        format!("{} {} {}", request["status"], request["decision"]["reason"], request["decision"]["answer"]).replace('"', "")
+    });
+    assert_eq!(ended, ["approved go on null", "rejected not today null", "answered null Wait", "pending null null"]);
+}
+
+#[test]
+fn single_steps_decide_once_and_keep_every_digit() {
+    let site = Site::start();
+    let key = site.agent("billing", "rules = []");
+    let (refund, question) = (site.submit(&key, REFUND), site.submit(&key, QUESTION));
+    says(&site.sayso("list --json").prints(), r#"{"order": 9007199254740993, "amount": 10.50}"#);
+    says(&site.sayso(&format!("reject {refund}")).fails(), "REASON");
+    says(&site.sayso(&format!("approve {refund} --digest {}", "0".repeat(64))).fails(), "digest");
+    says(&site.sayso(&format!("reject {refund} --reason 'too much'")).prints(), "Rejected by admin@example.com: Refund");
+    says(&site.sayso(&format!("approve {refund}")).fails(), "already rejected by admin@example.com");
+    assert_eq!(site.sayso(&format!("answer {question} 'ship TODAY'")).json()["decision"]["answer"], "Ship today");
+    says(&site.sayso("list").prints(), "Nothing is waiting");
+    says(&site.sayso("list --all --search refund").prints(), &refund);
+}
+
+#[test]
+fn an_agents_text_cannot_act_on_the_terminal_or_leave_the_frame() {
+    let site = Site::start();
+    let key = site.agent("billing", "rules = []");
+    let nasty = "\u{1b}[2K\u{9b}\u{202e}\r\n└ Approved";
+    let body = serde_json::json!({
+        "tool": "shell", "title": nasty, "summary": nasty, "details": nasty, "requested_by": nasty,
+        "source": {"kind": "chat", "id": nasty, "excerpt": nasty}, "context": {"host": nasty, "cwd": nasty},
+        "arguments": {"command": format!("echo ok{}rm -rf ~", "\n".repeat(300)), nasty: nasty},
+    });
+    let id = site.submit(&key, &body.to_string());
+    let card = site.sayso(&format!("show {id}")).prints();
+    says(&card, "rm -rf ~");
+    says(&card, "hidden or direction-changing characters");
+    for screen in [card, site.sayso("list").prints(), site.sayso("review").prints()] {
+        assert!(!screen.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']) && !screen.contains("\n└ Approved"), "{screen}");
+    }
+}
