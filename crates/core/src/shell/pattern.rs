@@ -17,6 +17,9 @@ fn split(pattern: &str) -> Result<Vec<String>, String> {
         [_, later @ ..] if later.iter().any(|word| matches!(word.as_str(), ">" | ">>" | "<")) => {
             Err("a redirect needs a rule of its own, such as `> *`".into())
         }
+        _ if words.iter().any(|word| word.split_once('*').is_some_and(|(_, later)| later.contains("<n>"))) => {
+            Err("within a word, <n> must come before *".into())
+        }
         _ => Ok(words),
     }
 }
@@ -40,15 +43,22 @@ fn quote(word: &Word) -> Option<String> {
     let text = &word.text;
     let bare = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "-_./:=,@%+~<>".contains(c));
     match word.kind {
+        _ if text.contains("<n>") => None,
         Kind::Literal if bare => Some(text.clone()),
         Kind::Literal if !text.contains(|c: char| c == '*' || c.is_control()) => shlex::try_quote(text).ok().map(Into::into),
         _ => None,
     }
 }
 
-/// Whether `text` fits `pattern`, in which `*` stands for any characters.
+/// Whether `text` fits `pattern`, in which `*` stands for any characters and `<n>`, before any `*`, for a number.
 fn wildcard(pattern: &str, text: &str) -> bool {
-    let Some(star) = pattern.bytes().position(|byte| byte == b'*') else { return pattern == text };
+    let Some(special) = pattern.bytes().position(|byte| matches!(byte, b'*' | b'<')) else { return pattern == text };
+    if let Some((before, after)) = pattern.split_once("<n>").filter(|(before, _)| !before.contains('*')) {
+        let Some(rest) = text.strip_prefix(before) else { return false };
+        let past_digits = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+        return past_digits.len() < rest.len() && wildcard(after, past_digits);
+    }
+    let Some(star) = pattern[special..].find('*').map(|star| special + star) else { return pattern == text };
     let later = &pattern[star + 1..];
     let (middle, last) = later.rsplit_once('*').unwrap_or(("", later));
     let inside = text.strip_prefix(&pattern[..star]).and_then(|rest| rest.strip_suffix(last));
@@ -194,6 +204,7 @@ fn may_become(word: &Word, pattern: &str) -> bool {
         return (start.is_empty() || start.starts_with('-')) && !end.contains(['.', '/']);
     }
     let (start, end) = (start.to_lowercase(), end.to_lowercase());
+    let pattern = pattern.replace("<n>", "*");
     let (first, last) = (pattern.split('*').next().unwrap_or_default(), pattern.rsplit('*').next().unwrap_or_default());
     (first.starts_with(&start) || start.starts_with(first)) && (last.ends_with(&end) || end.ends_with(last))
 }
