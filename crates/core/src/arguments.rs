@@ -2,7 +2,10 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use serde::{Deserialize, Serialize};
+use serde::{
+    Deserialize, Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 use serde_json::value::RawValue;
 use ts_rs::TS;
 use utoipa::ToSchema;
@@ -55,6 +58,20 @@ impl PartialEq for Arguments {
 
 pub fn malformed(error: impl std::fmt::Display) -> Problem {
     Code::Malformed.because(format!("this is not JSON: {error}"))
+}
+
+/// Reads the body of a call. Broken JSON is `malformed`; JSON of the wrong shape is `invalid`, and names the field.
+pub fn parse_body<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
+    let text = str::from_utf8(bytes).map_err(malformed)?.trim_start_matches('\u{feff}');
+    let parsed = serde_json::from_str(text).ok().filter(|_| text.trim_start().starts_with('{'));
+    if parsed.is_none() {
+        serde_json::from_str::<IgnoredAny>(text).map_err(malformed)?;
+    }
+    check_json(text)?;
+    parsed.ok_or_else(|| match serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text)) {
+        Err(cause) if text.trim_start().starts_with('{') => Problem::invalid(cause.to_string().chars().take(1000).collect::<String>()),
+        _ => Problem::invalid("the body must be a JSON object"),
+    })
 }
 
 /// Refuses duplicate keys, unpaired surrogates and nesting past the limit. Syntax is left to the JSON parser.

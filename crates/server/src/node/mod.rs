@@ -1,0 +1,154 @@
+//! One running copy of the server: its connections, and the three ways in which a handler reaches the data.
+//!
+//! A node holds no truth. All that it remembers is checked against the ledger's head each time it is used.
+
+mod hub;
+mod scope;
+mod transaction;
+mod view;
+mod writer;
+
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicI64, Ordering},
+};
+
+pub use hub::Hub;
+use parking_lot::Mutex;
+use sayso_core::{
+    problem::Code,
+    time::{Duration, Time},
+};
+pub use scope::Scope;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+pub use transaction::Tx;
+pub use view::{Claimant, View};
+pub use writer::Effort;
+
+use crate::{
+    Config,
+    access::Pass,
+    store::{self, Address, Db, Result},
+};
+
+const READERS: usize = 8;
+
+pub struct Node {
+    pub config: Config,
+    pub address: Address,
+    pub hub: Hub,
+    /// Cancelled when the server starts to shut down. Long polls then answer at once.
+    pub stopping: CancellationToken,
+    /// The address that it listens on, once it does.
+    pub local_url: OnceLock<String>,
+    writer: writer::Writer,
+    idle_readers: Mutex<Vec<Box<dyn Db>>>,
+    readers: Arc<Semaphore>,
+    /// Milliseconds that tests have moved the clock on.
+    skew: AtomicI64,
+}
+
+impl Node {
+    /// Connects, and brings the database to this release's format. Blocks.
+    pub fn open(config: Config) -> Result<Arc<Self>> {
+        let address = Address::parse(&config.database)?;
+        let mut db = address.connect()?;
+        store::prepare(&mut *db)?;
+        if let Address::Sqlite(_) = address {
+            db.script("PRAGMA journal_mode = WAL")?;
+        }
+        Ok(Arc::new(Self {
+            config,
+            address,
+            hub: Hub::default(),
+            stopping: CancellationToken::new(),
+            local_url: OnceLock::new(),
+            writer: writer::Writer::new(db),
+            idle_readers: Mutex::default(),
+            readers: Arc::new(Semaphore::new(READERS)),
+            skew: AtomicI64::new(0),
+        }))
+    }
+
+    /// Where people reach this server, with no slash at the end.
+    pub fn public_url(&self) -> String {
+        let known = self.config.public_url.as_ref().or(self.local_url.get());
+        known.map_or_else(|| format!("http://{}", self.config.listen), |url| url.trim().trim_end_matches('/').into())
+    }
+
+    /// Turns the database's time, or the system's, into the server's.
+    pub fn skewed(&self, time: Time) -> Time {
+        time + Duration(self.skew.load(Ordering::Relaxed))
+    }
+
+    pub fn add_skew(&self, length: Duration) {
+        self.skew.fetch_add(length.0, Ordering::Relaxed);
+    }
+
+    /// Reads an organization's data on a thread of its own, once the pass has been checked.
+    pub async fn read<T: Send + 'static>(
+        self: &Arc<Self>,
+        pass: &Pass,
+        read: impl FnOnce(&mut Scope<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        // An organization gets only its share of the connections.
+        let _share = self.hub.view(pass.org).readers.clone().acquire_owned().await;
+        self.read_now(pass, read).await
+    }
+
+    /// As `read`, for a look-up so small that handing it to another thread would cost more than doing it.
+    pub async fn glance<T: Send + 'static>(
+        self: &Arc<Self>,
+        pass: &Pass,
+        read: impl FnOnce(&mut Scope<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        if let Some(mut db) = self.writer.lend(&self.address) {
+            return read(&mut Scope::for_reading(self, &mut **db, pass)?);
+        }
+        self.read_now(pass, read).await
+    }
+
+    async fn read_now<T: Send + 'static>(
+        self: &Arc<Self>,
+        pass: &Pass,
+        read: impl FnOnce(&mut Scope<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (node, pass) = (self.clone(), *pass);
+        self.query(move |db| read(&mut Scope::for_reading(&node, db, &pass)?)).await
+    }
+
+    /// Reads outside any organization: to find whose token this is, or which organizations have work due.
+    pub async fn query<T: Send + 'static>(
+        self: &Arc<Self>,
+        query: impl FnOnce(&mut dyn Db) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (node, turn) = (self.clone(), self.readers.clone().acquire_owned().await);
+        blocking(move || {
+            let _turn = turn;
+            node.query_blocking(query)
+        })
+        .await
+    }
+
+    pub fn query_blocking<T>(&self, query: impl FnOnce(&mut dyn Db) -> Result<T>) -> Result<T> {
+        let idle = self.idle_readers.lock().pop();
+        let mut db = idle.map_or_else(|| self.address.connect(), Ok)?;
+        let result = query(&mut *db);
+        match &result {
+            // If the database restarted, the idle connections are dead too.
+            Err(problem) if problem.code == Code::Unavailable => self.idle_readers.lock().clear(),
+            _ => self.idle_readers.lock().push(db),
+        }
+        result
+    }
+}
+
+/// Runs work that blocks or takes long off the async threads.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| Err(interrupted()))
+}
+
+fn interrupted() -> sayso_core::problem::Problem {
+    Code::Unavailable.because("the server could not finish this call; try again")
+}
