@@ -226,13 +226,16 @@ impl Submission {
         }
     }
 
-    /// Equal for two submissions of one agent exactly when they are the same call. Without a tool, the title names
-    /// the action.
+    /// Equal for two submissions of one agent exactly when they are the same call. With neither a tool nor
+    /// arguments, the title and any question say what the call is.
     pub fn call_hash(&self) -> Digest {
         let folder = self.context.as_ref().and_then(|context| context.cwd.as_deref()).unwrap_or_default();
-        let arguments = self.arguments.as_ref().map(Arguments::canonical_hash).unwrap_or_default();
-        let name = self.tool.as_deref().map_or_else(|| format!(" {}", self.heading()), str::to_lowercase);
-        Digest::of(&[&arguments.to_string(), &name.len().to_string(), &name, folder])
+        let what = match (&self.tool, &self.arguments) {
+            (None, None) => Arguments::of(&(self.heading(), &self.question)).ok(),
+            (_, arguments) => arguments.clone(),
+        };
+        let what = what.as_ref().map(Arguments::canonical_hash).unwrap_or_default();
+        Digest::of(&[&what.to_string(), &self.tool.as_deref().unwrap_or_default().to_lowercase(), folder])
     }
 
     /// Whether a second submission under the same key repeats this one.

@@ -2,5 +2,13 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod deadlines;
+mod feed;
 mod harness;
+mod hindsight;
+mod histories;
+mod input;
 mod lives;
+mod nodes;
+mod people;
+mod teams;
