@@ -10,12 +10,6 @@ pub struct AgentOptions {
     pub profile: Option<String>,
 }
 
-impl AgentOptions {
-    pub fn client(&self) -> sayso_client::Result<Client> {
-        Profile::for_agent(self.profile.as_deref())?.client()
-    }
-}
-
 /// Runs `work` on this thread. Starting others would cost a hook more than its call does.
 pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

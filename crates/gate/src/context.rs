@@ -2,18 +2,21 @@
 //! whole hook may.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeSet,
     fs,
     path::{Component, Path, PathBuf},
 };
 
-use sayso_core::{arguments::Arguments, request::Context, shell::Line};
-use serde_json::value::RawValue;
+use sayso_core::{
+    limits::PATHS,
+    request::{Context, Submission},
+    shell::Line,
+};
 
-use crate::{Error, Result};
+use crate::{Error, Result, json::Object};
 
-/// The most paths that one call may name, with its wildcards expanded.
-pub const PATHS: usize = 10_000;
+/// The fields in which a tool that runs commands is told where.
+const FOLDER_FIELDS: [&str; 5] = ["cwd", "workdir", "working_directory", "dir_path", "directory"];
 /// The most folders that one line of shell may be in.
 const FOLDERS: usize = 64;
 /// The operating system gives up on a path after about as many links.
@@ -49,27 +52,40 @@ impl Place {
         &self.cwd
     }
 
-    /// The context of a call with these arguments, or of a question, which has none.
-    pub fn context(&self, arguments: Option<&Arguments>) -> Result<Context> {
+    /// Gives a submission its context.
+    pub fn locate(&self, submission: Submission) -> Result<Submission> {
+        let arguments = submission.arguments.as_ref();
+        let fields = arguments.and_then(|arguments| Object::parse(arguments.text())).unwrap_or_default();
+        let line = arguments.and_then(Line::of);
+        let place = match FOLDER_FIELDS.iter().find_map(|field| fields.get::<String>(field)) {
+            Some(folder) if line.is_some() => self.clone().moved_to(&folder),
+            _ => self.clone(),
+        };
         // A repository of dotfiles must not turn the whole home folder into the project.
-        let narrow = |folder: &&Path| folder.parent().is_some() && !self.home.iter().any(|home| home.starts_with(folder));
+        let narrow =
+            |folder: &&Path| folder.parent().is_some() && !self.home.iter().any(|home| home.starts_with(folder));
         let repository = self.start.ancestors().take_while(narrow).find(|folder| folder.join(".git").exists());
-        Ok(Context {
-            host: Some(gethostname::gethostname().to_string_lossy().into()),
-            cwd: Some(text(&self.cwd)),
+        let context = Context {
+            host: Some(host()),
+            cwd: Some(text(&place.cwd)),
             project: repository.or(Some(self.start.as_path()).filter(narrow)).map(text),
             branch: repository.and_then(branch),
             home: self.home.as_deref().map(text),
-            paths: arguments.map(|arguments| self.paths(arguments)).transpose()?,
-        })
+            paths: submission.tool.as_deref().map(|tool| place.paths(tool, &fields, line.as_ref())).transpose()?,
+        };
+        Ok(Submission { context: Some(context), ..submission })
     }
 
-    fn paths(&self, arguments: &Arguments) -> Result<Vec<String>> {
+    fn paths(&self, tool: &str, fields: &Object, line: Option<&Line>) -> Result<Vec<String>> {
         let mut found = Found::default();
-        for (name, glob) in named_paths(arguments) {
+        for (name, glob) in named_paths(tool, fields, line.is_some()) {
             found.add(&self.cwd, &self.with_home(&name), glob)?;
         }
-        if let Some(line) = Line::of(arguments) {
+        if let Some(line) = line {
+            // A command with no operands works on its folder.
+            if !self.cwd.starts_with(&self.start) {
+                found.insert(&self.cwd)?;
+            }
             // Any `cd` may fail or be skipped, so an operand may be meant from any folder so far.
             let mut folders = BTreeSet::from([self.cwd.clone()]);
             for target in line.folders().iter().map(|target| self.with_home(target)) {
@@ -96,6 +112,11 @@ impl Place {
             _ => home.parent().unwrap_or(home).join(rest),
         }
     }
+}
+
+/// This computer's name.
+pub fn host() -> String {
+    gethostname::gethostname().to_string_lossy().into()
 }
 
 #[derive(Default)]
@@ -130,32 +151,34 @@ impl Found {
     }
 }
 
-/// The paths in the fields that tools keep them in, each with whether it is a pattern.
-fn named_paths(arguments: &Arguments) -> Vec<(String, bool)> {
-    let fields: BTreeMap<String, &RawValue> = serde_json::from_str(arguments.text()).unwrap_or_default();
-    let mut named = Vec::new();
-    for (field, value) in fields {
-        let field = field.to_lowercase();
-        let singular = field.trim_end_matches('s');
-        let strings = || {
-            let one = serde_json::from_str::<String>(value.get()).map(|one| vec![one]);
-            one.or_else(|_| serde_json::from_str::<Vec<String>>(value.get())).unwrap_or_default()
-        };
-        if ["path", "_file", "filename", "directory", "_dir", "folder"].iter().any(|end| singular.ends_with(end))
-            || matches!(singular, "file" | "dir" | "source" | "destination")
-        {
-            named.extend(strings().into_iter().map(|name| (name, false)));
-        } else if singular == "include" {
-            named.extend(strings().into_iter().map(|pattern| (pattern, true)));
-        } else if singular.ends_with("pattern") || singular == "glob" {
-            // It may be a regular expression, or a wildcard that leads out of the folder that is searched.
-            let leaves = |pattern: &String| Path::new(pattern).has_root() || pattern.starts_with("~/") || pattern.contains("../");
-            named.extend(strings().into_iter().filter(leaves).map(|pattern| (pattern, false)));
-        } else if field == "patch" {
-            named.extend(strings().iter().flat_map(|patch| patched_files(patch)).map(|name| (name.into(), false)));
+/// The paths in the fields that tools keep them in, each with whether it is to be expanded.
+fn named_paths(tool: &str, fields: &Object, is_command: bool) -> Vec<(String, bool)> {
+    let (mut names, mut expanded, mut wildcards, mut searches) = (Vec::new(), Vec::new(), Vec::new(), false);
+    for field in fields.keys().filter(|field| !is_command || !FOLDER_FIELDS.contains(field)) {
+        let strings = || fields.get(field).map(|one| vec![one]).or_else(|| fields.get(field)).unwrap_or_default();
+        let ends = ["path", "_file", "filename", "directory", "_dir", "folder"];
+        match field.to_lowercase().trim_end_matches('s') {
+            "file" | "dir" | "source" | "destination" => names.extend(strings()),
+            field if ends.iter().any(|end| field.ends_with(end)) => names.extend(strings()),
+            "patch" => names.extend(strings().iter().flat_map(|patch: &String| patched_files(patch)).map(String::from)),
+            "include" => expanded.extend(strings()),
+            "glob" | "glob_pattern" | "include_pattern" => wildcards.extend(strings()),
+            "pattern" if tool.to_lowercase().contains("glob") => wildcards.extend(strings()),
+            "pattern" => searches = true,
+            _ => {}
         }
     }
-    named
+    if names.is_empty() && (searches || !wildcards.is_empty()) {
+        names.push(".".into());
+    }
+    // A wildcard may lead out of the folder that is searched, or pick out a secret in it.
+    let within = |wildcard: &String| match names.first() {
+        Some(folder) if !wildcard.starts_with("~/") => text(&Path::new(folder).join(wildcard)),
+        _ => wildcard.clone(),
+    };
+    let wildcards: Vec<_> = wildcards.iter().map(within).collect();
+    let plain = names.into_iter().chain(wildcards).map(|name| (name, false));
+    plain.chain(expanded.into_iter().map(|pattern| (pattern, true))).collect()
 }
 
 /// The files in a patch of the kind that Codex writes.

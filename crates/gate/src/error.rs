@@ -22,9 +22,12 @@ pub enum Error {
 }
 
 impl Error {
+    /// How a refusal starts when it is the gate's, and not that of a reviewer or the policy.
+    pub(crate) const NO_RULING: &str = "Sayso has no approval for this";
+
     /// What a model or a person is told in place of a ruling.
     pub fn refusal(&self) -> String {
-        format!("Sayso has no approval for this: {self}. Nothing ran.")
+        format!("{}: {self}. Nothing ran.", Self::NO_RULING)
     }
 
     /// For `map_err`: says what was being done when `error` came.

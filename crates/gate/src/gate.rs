@@ -180,11 +180,7 @@ impl Gate {
 
     /// Says how the call went. Long text is cut to the server's limit.
     pub async fn report(&self, ticket: &Ticket, result: RunResult, text: &str) -> Result<()> {
-        let text = match text.char_indices().nth(NOTE_CHARS - 1) {
-            Some((end, _)) => format!("{}…", &text[..end]),
-            None => text.to_owned(),
-        };
-        let text = Some(text).filter(|text| !text.is_empty());
+        let text = Some(clip(text, NOTE_CHARS)).filter(|text| !text.is_empty());
         let outcome = NewOutcome { claimant: Some(ticket.claimant.clone()), result, text };
         persist(self.patience.brief, || self.client.outcome(ticket.id, &outcome)).await.map(drop)
     }
@@ -209,6 +205,14 @@ where
             }
             result => return Ok(result?),
         }
+    }
+}
+
+/// At most `most` characters of `text`, marked if that is not all of it.
+pub(crate) fn clip(text: &str, most: usize) -> String {
+    match text.chars().nth(most) {
+        Some(_) => text.chars().take(most - 1).chain(['…']).collect(),
+        None => text.into(),
     }
 }
 

@@ -4,11 +4,13 @@
 mod context;
 mod error;
 mod gate;
+pub mod hooks;
+mod json;
 mod process;
 pub mod sample;
 pub mod shell;
 
-pub use context::Place;
+pub use context::{Place, host};
 pub use error::{Error, Result};
 pub use gate::{Gate, LEASE, Passage, Patience, Submitted, Ticket};
 pub use process::{Signal, Signals};

@@ -86,3 +86,27 @@ pub(crate) fn exit_code(status: ExitStatus) -> u8 {
     let code = status.code();
     code.and_then(|code| u8::try_from(code).ok()).unwrap_or(1)
 }
+
+/// Ends when the program that started this one has gone, or has stopped reading what it prints.
+#[cfg(unix)]
+pub(crate) async fn abandoned() {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    let parent = rustix::process::getppid();
+    let unread = || {
+        let stdout = std::io::stdout();
+        let mut polled = [PollFd::new(&stdout, PollFlags::OUT)];
+        poll(&mut polled, Some(&Timespec::default())).is_ok()
+            && polled[0].revents().intersects(PollFlags::ERR | PollFlags::HUP)
+    };
+    loop {
+        tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+        if rustix::process::getppid() != parent || unread() {
+            return;
+        }
+    }
+}
+
+#[cfg(not(unix))]
+pub(crate) async fn abandoned() {
+    pending().await
+}

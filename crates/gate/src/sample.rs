@@ -62,8 +62,8 @@ struct Agent<S> {
 }
 
 impl<S: Fn(&str)> Agent<S> {
-    async fn pass(&self, mut submission: Submission) -> Result<Passage> {
-        submission.context = Some(self.place.context(submission.arguments.as_ref())?);
+    async fn pass(&self, submission: Submission) -> Result<Passage> {
+        let mut submission = self.place.locate(submission)?;
         submission.requested_by = Some("ana@example.com".into());
         submission.source = Some(Source {
             kind: SourceKind::Chat,

@@ -37,10 +37,9 @@ impl Ended {
 /// Completes what the caller says about a command with the command itself.
 pub fn submission(argv: Vec<String>, place: &Place, about: Submission) -> Result<Submission> {
     let arguments = Arguments::of(&Call { argv, cwd: place.cwd().into() })?;
-    Ok(Submission {
+    place.locate(Submission {
         tool: Some("shell".into()),
         title: about.title.or_else(|| Some("Run a command".into())),
-        context: Some(place.context(Some(&arguments))?),
         arguments: Some(arguments),
         ..about
     })

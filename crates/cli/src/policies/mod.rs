@@ -7,7 +7,7 @@ mod trial;
 use std::path::PathBuf;
 
 use anyhow::Context;
-pub use file::PolicyFile;
+pub use file::{PolicyFile, to_toml};
 use sayso_client::{Client, Saved, Scope, Versioned};
 use sayso_core::{
     policy::{self, Policy},

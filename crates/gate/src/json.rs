@@ -1,0 +1,58 @@
+//! A JSON object whose values stay the text that they came as, so that passing one on loses no digit.
+
+use std::collections::BTreeMap;
+
+use sayso_core::arguments::Arguments;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::value::{RawValue, to_raw_value};
+
+/// The longest message that a gate reads. It is well past the largest call, since a result may be larger.
+pub(crate) const MESSAGE_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Object(BTreeMap<String, Box<RawValue>>);
+
+impl Object {
+    pub fn parse(text: &str) -> Option<Self> {
+        serde_json::from_str(text).ok()
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    /// The field's text, unless it is absent or null.
+    pub fn raw(&self, key: &str) -> Option<&RawValue> {
+        self.0.get(key).map(AsRef::as_ref).filter(|value: &&RawValue| value.get() != "null")
+    }
+
+    /// The field, if it is a `T`.
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        serde_json::from_str(self.raw(key)?.get()).ok()
+    }
+
+    /// The field as a call's arguments. A call that has none has an empty object.
+    pub fn arguments(&self, key: &str) -> Arguments {
+        Arguments(self.raw(key).map_or_else(|| raw(&Self::default()), RawValue::to_owned).into())
+    }
+
+    pub fn with(mut self, key: &str, value: &(impl Serialize + ?Sized)) -> Self {
+        self.0.insert(key.into(), raw(value));
+        self
+    }
+
+    pub fn without(mut self, key: &str) -> Self {
+        self.0.remove(key);
+        self
+    }
+
+    pub fn text(&self) -> String {
+        Box::<str>::from(raw(self)).into()
+    }
+}
+
+// Only a map whose keys are not strings fails to serialize, and there is none here.
+fn raw(value: &(impl Serialize + ?Sized)) -> Box<RawValue> {
+    to_raw_value(value).unwrap_or_default()
+}
