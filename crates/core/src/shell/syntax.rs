@@ -12,7 +12,7 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::{
     Line, NO_PARSE, TOO_LONG, Unreadable, Word,
-    word::{is_name, split},
+    word::{is_name, split, split_chain},
 };
 use crate::limits::SHELL_BYTES;
 
@@ -33,9 +33,10 @@ impl Line {
         if script.contains('\0') {
             return Err(NO_PARSE);
         }
-        match split(script, 0..script.len(), &[]) {
-            // Most lines are one command with no operator, and have no structure to find.
-            Ok(words) if !starts_with_keyword(&words) => self.add_command(words, nested),
+        match split_chain(script) {
+            Some(commands) if !commands.iter().any(|words| starts_with_keyword(words)) => {
+                commands.into_iter().try_for_each(|words| self.add_command(words, nested))
+            }
             _ => {
                 let tree = parse(script)?;
                 let mut reader = Reader { script, line: self, nested, last: None };

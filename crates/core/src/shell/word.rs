@@ -64,16 +64,24 @@ pub(super) fn is_name(text: &str) -> bool {
 /// operator means that the parser and a shell would read the text differently, so it is an error.
 pub(super) fn split(script: &str, span: Range<usize>, holes: &[Range<usize>]) -> Result<Vec<Word>, Unreadable> {
     let mut lexer = Lexer { script: &script[..span.end], at: span.start, holes };
-    let mut words = Vec::new();
+    let words = lexer.words(&[])?;
+    if lexer.rest().is_empty() && lexer.holes.is_empty() { Ok(words) } else { Err(NO_PARSE) }
+}
+
+/// The commands of a script that only chains them. Most lines are of this kind, and need no parser.
+pub(super) fn split_chain(script: &str) -> Option<Vec<Vec<Word>>> {
+    let (mut lexer, mut commands) = (Lexer { script, at: 0, holes: &[] }, Vec::new());
     loop {
-        while lexer.skip(" ") || lexer.skip("\t") || lexer.skip("\\\n") {}
-        match lexer.rest().chars().next() {
-            None if lexer.holes.is_empty() => return Ok(words),
-            None | Some('#') => return Err(NO_PARSE),
-            Some(_) => words.push(lexer.word()?),
+        commands.push(lexer.words(&["2>&1", "2>/dev/null", ">/dev/null"]).ok().filter(|words| !words.is_empty())?);
+        if lexer.rest().is_empty() {
+            return Some(commands);
         }
+        ["&&", "||", "|", ";"].into_iter().find(|operator| lexer.skip(operator))?;
     }
 }
+
+/// What ends a word.
+const BREAKS: [char; 5] = [' ', '\t', ';', '|', '&'];
 
 struct Lexer<'a> {
     script: &'a str,
@@ -105,14 +113,31 @@ impl<'a> Lexer<'a> {
         Some(text)
     }
 
+    /// Reads up to an operator or the end, leaving out the words in `ignored`.
+    fn words(&mut self, ignored: &[&str]) -> Result<Vec<Word>, Unreadable> {
+        let mut words = Vec::new();
+        loop {
+            while self.skip(" ") || self.skip("\t") || self.skip("\\\n") {}
+            let rest = self.rest();
+            if rest.is_empty() || rest.starts_with(BREAKS) || rest.starts_with('#') {
+                return Ok(words);
+            }
+            let is_next = |word: &&&str| rest.strip_prefix(**word).is_some_and(|it| it.is_empty() || it.starts_with(BREAKS));
+            match ignored.iter().find(is_next) {
+                Some(word) => self.at += word.len(),
+                None => words.push(self.word()?),
+            }
+        }
+    }
+
     fn word(&mut self) -> Result<Word, Unreadable> {
         let mut word = Word::default();
         // `~name`, `~+` and `~-` are folders that only the shell knows.
-        if self.rest().strip_prefix('~').is_some_and(|rest| !rest.is_empty() && !rest.starts_with(['/', ' ', '\t'])) {
+        if self.rest().strip_prefix('~').is_some_and(|rest| !rest.is_empty() && !rest.starts_with('/') && !rest.starts_with(BREAKS)) {
             word.push_open("", Kind::Unknown);
         }
         let mut brace = None;
-        while !self.rest().is_empty() && !self.rest().starts_with([' ', '\t']) {
+        while !self.rest().is_empty() && !self.rest().starts_with(BREAKS) {
             if let Some(hole) = self.hole() {
                 word.push_open(hole, if hole.starts_with(['<', '>']) { Kind::Quoted } else { Kind::Unknown });
                 continue;
@@ -133,7 +158,7 @@ impl<'a> Lexer<'a> {
                 '?' => word.push_open("?", Kind::Glob),
                 '[' if !self.rest().is_empty() && !self.rest().starts_with(' ') => word.push_open("[", Kind::Glob),
                 ']' if word.open.is_some() => word.push_open("]", Kind::Glob),
-                ';' | '&' | '|' | '<' | '>' | '(' | ')' | '`' | '\n' => return Err(NO_PARSE),
+                '<' | '>' | '(' | ')' | '`' | '\n' => return Err(NO_PARSE),
                 other => {
                     brace = brace.or((other == '{').then_some(word.text.len()));
                     word.text.push(other);
