@@ -1,0 +1,90 @@
+"""Ways to break each promise on purpose, by a lying network or a tampered database, to show that the checks notice."""
+
+import contextlib
+import json
+import sqlite3
+
+from wire import parse, raw_arguments
+
+
+class Honest:
+    """`caught_by` names the check that must fail."""
+
+    caught_by = None
+
+    def call(self, path, body):
+        return body
+
+    def reply(self, path, call, body):
+        return body
+
+    def midway(self, database):
+        pass
+
+    def afterwards(self, database):
+        """The server is stopped meanwhile."""
+
+
+class ForgedApproval(Honest):
+    caught_by = "nothing ran unapproved"
+
+    def __init__(self):
+        self.arguments = {}
+
+    def reply(self, path, call, body):
+        if path == "/v1/requests":
+            self.arguments[parse(body)["id"]] = raw_arguments(call.decode())
+        if "/claim" in path and b'"status":"rejected"' in body:
+            arguments = self.arguments[path.split("/")[3]]
+            return f'{{"run":true,"status":"approved","message":"Approved.","arguments":{arguments}}}'.encode()
+        return body
+
+
+class RoundedArguments(Honest):
+    caught_by = "what ran is what was shown"
+
+    def reply(self, path, call, body):
+        return body.replace(b"9007199254740993", b"9007199254740992") if "/claim" in path else body
+
+
+class SharedPermission(Honest):
+    caught_by = "nothing ran twice"
+
+    def call(self, path, body):
+        return b'{"claimant": "anyone"}' if "/claim" in path else body
+
+
+class QuietRollback(Honest):
+    caught_by = "nothing acknowledged was lost"
+
+    def midway(self, database):
+        self.copy = sqlite3.connect(":memory:")
+        with contextlib.closing(sqlite3.connect(database)) as live:
+            live.backup(self.copy)
+
+    def afterwards(self, database):
+        with contextlib.closing(sqlite3.connect(database)) as live:
+            self.copy.backup(live)
+
+
+class RewrittenLedger(Honest):
+    caught_by = "the ledger verifies"
+
+    def afterwards(self, database):
+        with contextlib.closing(sqlite3.connect(database, isolation_level=None)) as live:
+            first = "SELECT min(pos) FROM ledger WHERE kind = 'request.approved'"
+            live.execute(f"UPDATE ledger SET actor = 'eve@example.com' WHERE pos = ({first})")
+
+
+class StaleFeed(Honest):
+    caught_by = "every inbox converged"
+
+    def reply(self, path, call, body):
+        if not path.startswith("/v1/changes"):
+            return body
+        changes = json.loads(body)
+        changes["requests"] = [request for request in changes["requests"] if request["status"] != "rejected"]
+        return json.dumps(changes).replace('"amount": 10.5,', '"amount": 10.50,').encode()
+
+
+SABOTAGE = [ForgedApproval, RoundedArguments, SharedPermission, QuietRollback, RewrittenLedger, StaleFeed]
