@@ -5,10 +5,10 @@ TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 export PATH := $(CURDIR)/.node/node_modules/.bin:$(CURDIR)/node_modules/.bin:$(CURDIR)/.venv/bin:$(PATH):$(HOME)/.cargo/bin
 
 SUITES := $(patsubst tests/%/run,test-%,$(wildcard tests/*/run))
-SLOW := test-agents test-fuzz test-install
+SLOW := test-agents test-faults-long test-fuzz test-install
 BENCHES := $(patsubst bench/%/run,bench-%,$(wildcard bench/*/run))
 
-.PHONY: help run test lint format test-rust bench package setup build release $(SUITES) $(BENCHES)
+.PHONY: help run test lint format test-rust bench package sdks setup build release $(SUITES) $(BENCHES)
 .NOTPARALLEL:
 
 help:
@@ -50,6 +50,11 @@ bench: $(BENCHES) ## Run every benchmark on a release build
 
 $(BENCHES): bench-%: release
 	PATH="$(TARGET)/release:$$PATH" bench/$*/run
+
+test-gates test-sdks bench-sdks: sdks
+
+sdks: setup ## Build the wheel and the npm package into dist/
+	scripts/build-sdks
 
 setup:
 	@scripts/setup test
