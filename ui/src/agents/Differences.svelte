@@ -1,0 +1,30 @@
+<script lang="ts">
+  import type { Policy } from "../generated";
+  import { ask } from "../inbox.svelte";
+  import Trouble from "../parts/Trouble.svelte";
+  import Untrusted from "../parts/Untrusted.svelte";
+  import { Query } from "../work.svelte";
+
+  let { before, after }: { before: Policy; after: Policy } = $props();
+  const lines = new Query(() => ask({ command: "differences", before, after }));
+</script>
+
+<Trouble failure={lines.failure} />
+{#if lines.value}
+  <ul class="selectable" aria-label="Changes">
+    {#each lines.value as line, index (index)}<li><Untrusted text={line} /></li>{:else}<li class="muted">
+        no setting differs
+      </li>{/each}
+  </ul>
+{/if}
+
+<style>
+  ul {
+    padding-left: var(--s4);
+    list-style: disc;
+  }
+
+  li::marker {
+    color: var(--muted);
+  }
+</style>

@@ -1,0 +1,200 @@
+<!-- @component The foot of a pending card: its deadline, and every way to decide it. -->
+<script lang="ts">
+  import MessageSquarePlus from "@lucide/svelte/icons/message-square-plus";
+  import { onDestroy, tick, untrack } from "svelte";
+
+  import type { Action, Opened } from "../generated";
+  import { app, ask, may } from "../inbox.svelte";
+  import { focus, keys, submitOnEnter, submitting } from "../keys";
+  import Marked from "../parts/Marked.svelte";
+  import Trouble from "../parts/Trouble.svelte";
+  import { attempt, Task } from "../work.svelte";
+  import Deadline from "./Deadline.svelte";
+  import { readMs } from "./guard.svelte";
+  import { offered } from "./offer.svelte";
+
+  let { opened, armed, rejecting = $bindable() }: { opened: Opened; armed: boolean; rejecting: boolean } = $props();
+  const { target, draft: saved } = untrack(() => opened);
+  const card = $derived(opened.card);
+  const question = $derived(card.question);
+  const isLast = $derived(card.approvers.length + 1 >= card.approvals_needed);
+  const mayAddRule = $derived(
+    card.tool && card.approvals_needed === 1 && may(app.account(target.organization), "agents.manage"),
+  );
+
+  const draft = $state({ ...saved });
+  const task = new Task();
+  const idle = $derived(!armed || task.busy);
+  let noting = $state(saved.note !== "");
+  let noteField = $state<HTMLElement>();
+  let answerField = $state<HTMLElement>();
+  if (saved.reason) rejecting = true;
+
+  let unsaved: number | undefined;
+  function keepDraft() {
+    if (unsaved === undefined) return;
+    unsaved = void clearTimeout(unsaved);
+    attempt(ask({ command: "save_draft", target, draft }));
+  }
+  const keepDraftSoon = () => (unsaved ??= setTimeout(keepDraft, 300));
+  onDestroy(keepDraft);
+
+  function send(action: Action, answer: string | null = null) {
+    keepDraft();
+    const reason = (action === "reject" ? draft.reason : draft.note).trim() || null;
+    const decision = { digest: card.digest, action, reason, answer, read_ms: readMs(card.digest) };
+    return ask({ command: "decide", decisions: [{ target, decision }] });
+  }
+
+  const mayApprove = $derived(!idle && opened.may_approve && !rejecting);
+  const approve = () => mayApprove && !question && task.run(() => send("approve"));
+  const answer = (text?: string) => mayApprove && text?.trim() && task.run(() => send("answer", text));
+  const reject = async () =>
+    !idle && draft.reason.trim() && (await task.run(() => send("reject"))) && (rejecting = false);
+  const startRejecting = () => opened.may_reject && (rejecting = true);
+
+  async function note() {
+    noting = true;
+    await tick();
+    noteField?.focus();
+  }
+
+  // Escape leaves the field first, and only then the window.
+  function leaveField(event: KeyboardEvent) {
+    if (event.key !== "Escape" || event.isComposing) return;
+    event.preventDefault();
+    [rejecting, noting] = [false, draft.note !== ""];
+    document.querySelector<HTMLElement>("article [aria-label=Request]")?.focus();
+  }
+
+  const digits = Object.fromEntries(
+    [1, 2, 3, 4, 5, 6, 7, 8, 9].map((digit) => [digit, () => answer(question?.options[digit - 1]?.answer)]),
+  );
+</script>
+
+<svelte:window
+  onkeydown={keys({ ...digits, a: () => (question ? answerField?.focus() : approve()), r: startRejecting, n: note })}
+/>
+
+<!-- svelte-ignore a11y_no_static_element_interactions -->
+<div class="stack decide" oninput={keepDraftSoon} onfocusout={keepDraft} onkeydown={leaveField}>
+  <div class="row">
+    {#if card.deadline}<Deadline deadline={card.deadline} organization={target.organization} />{/if}
+    <span class="grow"></span>
+    {#if mayAddRule && opened.may_approve && !rejecting}
+      <button
+        class="link small rule"
+        onclick={() => !idle && (offered.request = { target, agent: card.agent_id, approve: () => send("approve") })}
+      >
+        Approve and add a rule…
+      </button>
+    {/if}
+  </div>
+  <Trouble failure={task.failure} />
+
+  {#if !opened.may_reject}
+    <p class="muted">{opened.why_not ?? "Your role can see this request, and cannot decide it."}</p>
+  {:else if rejecting}
+    <form class="stack decide" onsubmit={submitting(reject)}>
+      <textarea
+        class="input"
+        rows="2"
+        dir="auto"
+        aria-label="Reason"
+        placeholder="Why not? The agent reads this."
+        bind:value={draft.reason}
+        onkeydown={submitOnEnter}
+        {@attach focus}></textarea>
+      <div class="row">
+        <button type="button" class="button large" onclick={() => (rejecting = false)}>Back</button>
+        <span class="grow"></span>
+        <button class="button large danger" aria-disabled={idle || !draft.reason.trim()}>
+          Reject<kbd aria-hidden="true">↵</kbd>
+        </button>
+      </div>
+    </form>
+  {:else}
+    {#if opened.why_not}<p class="muted">{opened.why_not}</p>{/if}
+    {#if question?.options.length}
+      <div class="options" role="group" aria-label="Options">
+        {#each question.options as option, index (index)}
+          <button class="button option" aria-disabled={!mayApprove} onclick={() => answer(option.answer)}>
+            {#if index < 9}<kbd class="muted" aria-hidden="true">{index + 1}</kbd>{/if}
+            <span class="grow"><Marked text={option.label} /></span>
+            {#if option.is_fallback}<span class="badge">Fallback</span>{/if}
+          </button>
+        {/each}
+      </div>
+    {/if}
+    {#if question?.allow_text}
+      <form id="answer" onsubmit={submitting(() => answer(draft.answer))}>
+        <textarea
+          class="input"
+          rows={question.options.length ? 1 : 3}
+          dir="auto"
+          aria-label="Answer"
+          placeholder={question.options.length ? "Or answer in your own words" : "Your answer"}
+          bind:this={answerField}
+          bind:value={draft.answer}
+          onkeydown={submitOnEnter}></textarea>
+      </form>
+    {/if}
+    {#if noting}
+      <textarea
+        class="input"
+        rows="2"
+        dir="auto"
+        aria-label="Note"
+        placeholder="A note for the agent"
+        bind:this={noteField}
+        bind:value={draft.note}></textarea>
+    {/if}
+    <div class="row">
+      <button class="button large" aria-keyshortcuts="r" onclick={startRejecting}>
+        Reject…<kbd class="muted" aria-hidden="true">R</kbd>
+      </button>
+      {#if !noting && opened.may_approve}
+        <button class="button icon" aria-label="Add a note" title="Add a note for the agent (N)" onclick={note}>
+          <MessageSquarePlus />
+        </button>
+      {/if}
+      <span class="grow"></span>
+      {#if !question}
+        <button class="button large primary" aria-disabled={!mayApprove} aria-keyshortcuts="a" onclick={approve}>
+          {isLast ? "Approve and run" : "Approve"}<kbd aria-hidden="true">A</kbd>
+        </button>
+      {:else if question.allow_text}
+        <button class="button large primary" form="answer" aria-disabled={!mayApprove || !draft.answer.trim()}>
+          Send answer<kbd aria-hidden="true">↵</kbd>
+        </button>
+      {/if}
+    </div>
+  {/if}
+</div>
+
+<style>
+  .decide {
+    gap: 10px;
+  }
+
+  .rule {
+    flex: none;
+  }
+
+  .options {
+    display: grid;
+    gap: 6px;
+    max-height: 32vh;
+    margin: -3px;
+    padding: 3px;
+    overflow-y: auto;
+  }
+
+  .option {
+    gap: var(--s2);
+    height: max-content;
+    padding-block: 6px;
+    text-align: start;
+    white-space: normal;
+  }
+</style>

@@ -1,0 +1,112 @@
+<!-- @component Decides several requests at once. Approval needs each of them to have been on screen. -->
+<script lang="ts">
+  import X from "@lucide/svelte/icons/x";
+  import { untrack } from "svelte";
+  import type { SvelteMap } from "svelte/reactivity";
+
+  import { Guard, readMs, wasSeen } from "../card/guard.svelte";
+  import { count } from "../format";
+  import type { Opened, Target } from "../generated";
+  import { app, ask, keyOf } from "../inbox.svelte";
+  import { submitOnEnter } from "../keys";
+  import Dialog from "../parts/Dialog.svelte";
+  import Marked from "../parts/Marked.svelte";
+  import { Query } from "../work.svelte";
+
+  let { checked }: { checked: SvelteMap<string, Target> } = $props();
+
+  const fetched = new Query(() => {
+    void app.revision;
+    return Promise.all([...checked.values()].map((target) => ask({ command: "card", target })));
+  });
+  const isOpen = ({ may_reject, outgoing }: Opened) => may_reject && !outgoing;
+  const cards = $derived(fetched.value?.filter((opened) => isOpen(opened) && checked.has(keyOf(opened.target))) ?? []);
+  $effect(() => {
+    const ended = fetched.value?.filter((opened) => !isOpen(opened));
+    untrack(() => ended?.forEach(({ target }) => checked.delete(keyOf(target))));
+  });
+
+  const unseen = $derived(cards.filter(({ card }) => !wasSeen(card.digest)).length);
+  const whyNot = $derived.by(() => {
+    if (cards.some(({ card }) => card.question)) return "A question is answered on its own card.";
+    if (cards.some((opened) => !opened.may_approve)) return "You may not approve every one of these.";
+    return unseen ? `To approve, first open the ${unseen === 1 ? "one" : unseen} that you have not read.` : "";
+  });
+
+  let action = $state<"approve" | "reject">();
+  let reason = $state("");
+  const guard = new Guard(() => (action ? cards.map(({ card }) => card.digest).join() : null));
+
+  async function decide() {
+    if (!action) return;
+    const shared = { action, reason: action === "reject" ? reason : null, answer: null };
+    const decisions = cards.map(({ target, card: { digest } }) => ({
+      target,
+      decision: { ...shared, digest, read_ms: readMs(digest) },
+    }));
+    await ask({ command: "decide", decisions });
+    action = undefined;
+    checked.clear();
+  }
+</script>
+
+<div class="together stack" role="group" aria-label="Ticked requests">
+  {#if whyNot}<p class="muted small">{whyNot}</p>{/if}
+  <div class="row">
+    <button class="button icon" aria-label="Untick all" onclick={() => checked.clear()}><X /></button>
+    <strong class="grow numeric">{checked.size}</strong>
+    <button class="button" onclick={() => (action = "reject")}>Reject all…</button>
+    <button class="button" disabled={whyNot !== "" || cards.length < checked.size} onclick={() => (action = "approve")}>
+      Approve all…
+    </button>
+  </div>
+</div>
+
+{#if action}
+  {const verb = $derived(action === "reject" ? "Reject" : "Approve and run")}
+  <Dialog
+    title="{verb} {count(cards.length, 'request')}"
+    action={verb}
+    danger={action === "reject"}
+    disabled={!guard.armed || (action === "reject" ? !reason.trim() : whyNot !== "")}
+    onsubmit={decide}
+    onclose={() => (action = undefined)}
+  >
+    {#if action === "reject"}
+      <textarea
+        class="input"
+        rows="2"
+        dir="auto"
+        aria-label="Reason"
+        placeholder="Why not? Each agent reads this."
+        bind:value={reason}
+        onkeydown={submitOnEnter}></textarea>
+    {/if}
+    <ul class="panel lines">
+      {#each cards as { card, target } (keyOf(target))}
+        <li class="row">
+          <span class="grow truncate"><Marked text={card.heading} /></span><span class="muted">
+            <Marked text={card.agent} />
+          </span>
+        </li>
+      {/each}
+    </ul>
+  </Dialog>
+{/if}
+
+<style>
+  .together {
+    gap: var(--s2);
+    padding: var(--s3) var(--s3) 15px var(--s2);
+    border-top: 1px solid var(--line);
+    background: var(--sunken);
+  }
+
+  .row {
+    gap: var(--s1);
+  }
+
+  p {
+    padding-left: var(--s2);
+  }
+</style>
