@@ -33,7 +33,6 @@ pub struct Notification {
     pub title: String,
     /// Plain text.
     pub body: String,
-    pub blocking: bool,
     /// What a click on its body does.
     pub click: Press,
     /// The first never decides, since some systems press it for a stray click.
@@ -225,7 +224,7 @@ impl Herald {
         if let Some(id) = id {
             let others = if news.len() > 1 { format!(" and {} more", news.len() - 1) } else { String::new() };
             let place = Place::Request { target: first.target, reject: false };
-            self.inbox.shell.notifier.show(reviewable(id, format!("{}{others}", first.about), first.message.clone(), false, place));
+            self.inbox.shell.notifier.show(reviewable(id, format!("{}{others}", first.about), first.message.clone(), place));
         }
     }
 
@@ -252,15 +251,15 @@ fn reminders(waiting: &Waiting) -> usize {
     waiting.state.timeline.iter().filter(|event| event.event == EventKind::Reminded).count()
 }
 
-fn reviewable(id: u64, title: String, body: String, blocking: bool, place: Place) -> Notification {
+fn reviewable(id: u64, title: String, body: String, place: Place) -> Notification {
     let buttons = vec![Button { label: "Review".into(), press: Press::Open(place.clone()) }];
-    Notification { id, title, body, blocking, click: Press::Open(place), buttons }
+    Notification { id, title, body, click: Press::Open(place), buttons }
 }
 
 fn single(id: u64, target: Target, request: &Request, notice: Notice) -> Notification {
     let state = &request.state;
     let card = |reject| Place::Request { target, reject };
-    let mut notification = reviewable(id, notice.title, notice.body, state.blocking, card(false));
+    let mut notification = reviewable(id, notice.title, notice.body, card(false));
     let decide = |label: &str, action, answer| Button {
         label: label.into(),
         press: Press::Decide(target, NewDecision { digest: state.digest, action, reason: None, answer, read_ms: None }),
@@ -286,6 +285,5 @@ fn summary(id: u64, requests: Vec<&Waiting>) -> Notification {
         0 => body += "\nNone of them goes ahead unless someone decides",
         count => body += &format!("\n{count} will go ahead if nobody answers"),
     }
-    let blocking = requests.iter().any(|waiting| waiting.state.blocking);
-    reviewable(id, crate::tray::waiting(requests.len()), body, blocking, Place::Inbox)
+    reviewable(id, crate::tray::waiting(requests.len()), body, Place::Inbox)
 }

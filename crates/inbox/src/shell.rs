@@ -69,6 +69,7 @@ pub trait Desktop: Send + Sync {
     fn open_link(&self, url: &str) -> Done;
     /// Asks where to save a file.
     fn save_as(&self, name: &str) -> Option<PathBuf>;
+    /// Ends the program, which calls [`crate::Inbox::close`] on its way out.
     fn exit(&self);
 
     fn now(&self) -> Time {

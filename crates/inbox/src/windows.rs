@@ -174,7 +174,6 @@ impl Inbox {
     }
 
     pub async fn quit(&self) -> Result<()> {
-        self.close().await;
         self.with_shell(|shell| shell.desktop.exit()).await
     }
 }
