@@ -6,6 +6,7 @@ mod error;
 mod gate;
 pub mod hooks;
 mod json;
+pub mod mcp;
 mod process;
 pub mod sample;
 pub mod shell;

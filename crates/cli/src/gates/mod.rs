@@ -4,6 +4,7 @@ mod connect;
 mod demo;
 mod doctor;
 mod hook;
+mod mcp;
 mod run;
 
 use std::{io::Write, process::ExitCode};
@@ -33,6 +34,8 @@ pub enum Command {
     Disconnect(connect::Disconnect),
     /// Check the connected agents, and prove the whole path with a test request
     Doctor(doctor::Doctor),
+    /// Gate an MCP server. With none, offer the tools request_approval and ask_human
+    Mcp(mcp::Mcp),
     /// Answer a coding agent before a tool call. `sayso connect` installs it
     Hook(hook::Hook),
 }
@@ -46,6 +49,7 @@ impl Command {
             Self::Connect(connect) => block_on(connect.run()).map(|()| ExitCode::SUCCESS),
             Self::Disconnect(disconnect) => disconnect.run().map(|()| ExitCode::SUCCESS),
             Self::Doctor(doctor) => block_on(doctor.run()),
+            Self::Mcp(mcp) => block_on(mcp.run()).map(|()| ExitCode::SUCCESS),
             Self::Hook(hook) => Ok(hook.run()),
         }
     }

@@ -11,7 +11,7 @@ use super::CodingAgent;
 use crate::{Result, host};
 
 /// Commands that change nothing, apart from the options in `WRITING_OPTIONS`. They run on files in the project.
-const READING: [&str; 27] = [
+const READING: [&str; 28] = [
     "cat *",
     "cd *",
     "cut *",
@@ -33,6 +33,7 @@ const READING: [&str; 27] = [
     "nl *",
     "pwd",
     "rg *",
+    "sed -n <n>,<n>p *",
     "stat *",
     "tail *",
     "tr *",
@@ -45,7 +46,7 @@ const EDITING: [&str; 2] = ["mkdir *", "> *"];
 /// Commands whose words are not files.
 const INERT: [&str; 2] = ["echo *", "true"];
 /// The options that make a reading command write, or start another program.
-const WRITING_OPTIONS: [&str; 9] = [
+const WRITING_OPTIONS: [&str; 15] = [
     "find -delete",
     "find -exec*",
     "find -ok*",
@@ -53,6 +54,12 @@ const WRITING_OPTIONS: [&str; 9] = [
     "find -fls",
     "git --output*",
     "git --ext-diff",
+    "sed -e",
+    "sed -f",
+    "sed -i",
+    "sed --e*",
+    "sed --f*",
+    "sed --i*",
     "rg --pre*",
     "rg --hostname-bin*",
 ];
