@@ -36,7 +36,13 @@ pub enum Command {
     /// Write the ledger's entries, in a form that `verify` can check
     Export(Selection),
     /// Write one row for each request: what, who asked, who decided, why, and the outcome
-    Report(Selection),
+    Report {
+#[command(flatten)]
+selection: Selection,
+/// Add the arguments and the outcome's text
+#[arg(long)]
+arguments: bool,
+},
     /// Check an export, with no server. Exits 1 at a break
     Verify {
         /// An export in either format, or - for standard input
@@ -68,7 +74,10 @@ impl Command {
         match self {
             Self::List { after, limit } => as_member(async |client| list(client, after, limit, output).await)?,
             Self::Export(selection) => as_member(async |client| selection.write(client, Export::Ledger, output).await)?,
-            Self::Report(selection) => as_member(async |client| selection.write(client, Export::Report, output).await)?,
+            Self::Report { selection, arguments } => {
+let report = if arguments { Export::FullReport } else { Export::Report };
+as_member(async |client| selection.write(client, report, output).await)?
+}
             Self::Verify { file, head } => {
                 let found = verify(&file, head)?;
                 output.show(&found, |page| {

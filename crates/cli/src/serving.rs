@@ -84,6 +84,9 @@ pub struct Serve {
     /// Let webhooks and identity providers be on private networks and loopback
     #[arg(long, env = "SAYSO_ALLOW_PRIVATE_TARGETS", value_parser = clap::builder::BoolishValueParser::new())]
     allow_private_targets: bool,
+    /// Where the page behind an invite sends people for the desktop app
+    #[arg(long, env = "SAYSO_DOWNLOAD_URL", value_name = "URL")]
+    download_url: Option<String>,
     /// How logs are written to standard error [default: text for a terminal, and else json]
     #[arg(long, env = "SAYSO_LOG_FORMAT", value_name = "FORMAT", ignore_case = true)]
     log_format: Option<LogFormat>,
@@ -97,7 +100,7 @@ pub struct Serve {
 impl Serve {
     pub fn run(self) -> anyhow::Result<()> {
         self.start_logging();
-        let config = Config { allow_private_targets: self.allow_private_targets, ..self.site.config()? }.listen(self.listen);
+        let config = Config { allow_private_targets: self.allow_private_targets, download_url: self.download_url.clone(), ..self.site.config()? }.listen(self.listen);
         block_on(async {
             // Listening for signals comes first, so that one sent right after the greeting is not fatal.
             let stop = stop_signal()?;

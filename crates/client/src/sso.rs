@@ -15,7 +15,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use tokio::{net::TcpListener, sync::mpsc};
 
-use crate::{Address, Client, Error, Result, random_text};
+use crate::{Address, Client, Entrance, Error, Invite, Result, random_text};
 
 const BROWSER_PATIENCE: Duration = Duration::from_secs(600);
 
@@ -25,6 +25,8 @@ const RETURNED: &str = "<!doctype html><meta charset=utf-8><meta name=color-sche
 #[derive(Deserialize)]
 struct Returned {
     state: String,
+    /// The sign-in link of the server and organization that the code is for.
+    link: String,
     code: Option<String>,
     error: Option<String>,
     error_description: Option<String>,
@@ -50,12 +52,13 @@ impl Client {
         });
         open_browser(page.ok_or_else(|| self.nonsense(200, "its sign-in page is not an https:// address"))?.as_str());
 
-        let finish = SsoFinish { organization, code: code_from_browser(listener, started.state).await?, verifier, device };
+        let invite = Invite { server: self.server().clone(), entrance: Entrance::SingleSignOn(organization) };
+        let finish = SsoFinish { organization, code: code_from_browser(listener, started.state, &invite).await?, verifier, device };
         self.route(Method::POST, &[&"sso", &"finish"])?.body(&finish)?.slow(60).json().await
     }
 }
 
-async fn code_from_browser(listener: TcpListener, state: String) -> Result<String> {
+async fn code_from_browser(listener: TcpListener, state: String, invite: &Invite) -> Result<String> {
     let (sender, mut receiver) = mpsc::channel(1);
     let no_longer_wanted = sender.clone();
     let page = move |Query(returned): Query<Returned>| async move {
@@ -69,6 +72,9 @@ async fn code_from_browser(listener: TcpListener, state: String) -> Result<Strin
     tokio::spawn(serving.with_graceful_shutdown(async move { no_longer_wanted.closed().await }).into_future());
 
     match tokio::time::timeout(BROWSER_PATIENCE, receiver.recv()).await {
+        Ok(Some(Returned { link, .. })) if link.parse().ok().as_ref() != Some(invite) => {
+ Err(Error::Setup(format!("the sign-in began at {invite} and came back from {link:?}, so it was dropped")))
+}
         Ok(Some(Returned { code: Some(code), .. })) => Ok(code),
         Ok(Some(Returned { error, error_description, .. })) => {
             let why = error_description.or(error).unwrap_or_else(|| "it gave no reason".into());

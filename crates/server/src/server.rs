@@ -27,11 +27,13 @@ pub struct Config {
     pub public_url: Option<String>,
     /// Whether webhooks and identity providers may be on loopback or a private network.
     pub allow_private_targets: bool,
+    /// Where the page behind an invite sends people for the desktop app.
+    pub download_url: Option<String>,
 }
 
 impl Config {
     pub fn new(database: impl Into<String>) -> Self {
-        Self { database: database.into(), listen: (Ipv4Addr::LOCALHOST, 7296).into(), public_url: None, allow_private_targets: false }
+        Self { database: database.into(), listen: (Ipv4Addr::LOCALHOST, 7296).into(), public_url: None, allow_private_targets: false, download_url: None }
     }
 
     pub fn listen(self, listen: SocketAddr) -> Self {
@@ -82,6 +84,8 @@ impl Server {
         runtime.spawn(node.clone().keep_writing());
         runtime.spawn(timers::keep_time(node.clone()));
         runtime.spawn(retention::keep_erasing(node.clone()));
+        runtime.spawn(crate::webhooks::keep_delivering(node.clone()));
+        runtime.spawn(crate::sso::keep_confirming(node.clone()));
         runtime.spawn(following::keep_following(node.clone()));
         let serve = move || runtime.block_on(http::serve(node, listener));
         let thread = std::thread::Builder::new().name("sayso-server".into()).spawn(serve).map_err(failed)?;

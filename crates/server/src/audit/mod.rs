@@ -1,5 +1,8 @@
 //! The ledger as the audit log.
 
+mod export;
+mod report;
+
 use axum::extract::State;
 use sayso_core::ledger::{Entries, LAST_SEQ};
 use serde::Deserialize;
@@ -13,7 +16,7 @@ use crate::{
 };
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_entries))
+    Routes::new().routes(routes!(list_entries)).routes(routes!(export::export)).routes(routes!(export::verify)).routes(routes!(report::report))
 }
 
 #[derive(Deserialize, IntoParams)]

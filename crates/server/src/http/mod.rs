@@ -30,11 +30,16 @@ fn routes() -> Routes {
         .merge(requests::routes())
         .merge(directory::routes()).merge(crate::hindsight::routes())
         .merge(audit::routes())
+        .merge(crate::webhooks::routes())
+        .merge(crate::sso::routes())
+        .merge(crate::join::routes())
+        .merge(crate::metrics::routes())
 }
 
 fn router(node: Arc<Node>) -> Router {
     Router::from(routes())
         .route("/openapi.json", axum::routing::get(async || Json(openapi())))
+        .route_layer(axum::middleware::from_fn_with_state(node.clone(), crate::metrics::observe))
         .fallback(async || Refusal(Problem::not_found("route")))
         .method_not_allowed_fallback(async || Refusal(Code::MethodNotAllowed.because("this route does not take that method")))
         .with_state(node)

@@ -38,6 +38,8 @@ pub struct Node {
     pub config: Config,
     pub address: Address,
     pub hub: Hub,
+    pub metrics: crate::metrics::Metrics,
+    pub outbound: crate::outbound::Outbound,
     /// Cancelled when the server starts to shut down. Long polls then answer at once.
     pub stopping: CancellationToken,
     /// The address that it listens on, once it does.
@@ -59,6 +61,8 @@ impl Node {
             db.script("PRAGMA journal_mode = WAL")?;
         }
         Ok(Arc::new(Self {
+            metrics: Default::default(),
+            outbound: crate::outbound::Outbound::new(&config),
             config,
             address,
             hub: Hub::default(),

@@ -111,3 +111,22 @@ CREATE INDEX shapes_by_agent ON shapes (agent);
 
 CREATE TABLE waivers (agent BIGINT NOT NULL, at BIGINT NOT NULL, category TEXT NOT NULL);
 CREATE INDEX waivers_by_agent ON waivers (agent, at);
+
+-- All but `target` is bookkeeping: the `pos` sent so far, when to try next (null while paused), and a node's lease.
+CREATE TABLE webhooks (
+    id BIGINT PRIMARY KEY,
+    org BIGINT NOT NULL,
+    target TEXT NOT NULL,
+    sent BIGINT NOT NULL,
+    due BIGINT,
+    leased BIGINT NOT NULL,
+    failures BIGINT NOT NULL,
+    progress TEXT NOT NULL
+);
+CREATE INDEX webhooks_by_org ON webhooks (org);
+
+-- Single sign-on: an organization's provider, who each member is there, and the provider's word behind each device.
+CREATE TABLE providers (org BIGINT PRIMARY KEY, doc TEXT NOT NULL);
+CREATE TABLE identities (org BIGINT NOT NULL, subject BYTEA NOT NULL, member BIGINT NOT NULL, PRIMARY KEY (org, subject));
+CREATE TABLE grants (device BIGINT PRIMARY KEY, org BIGINT NOT NULL, due BIGINT, leased BIGINT NOT NULL, doc TEXT NOT NULL);
+CREATE INDEX grants_due ON grants (due) WHERE due IS NOT NULL;
