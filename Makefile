@@ -8,11 +8,11 @@ SUITES := $(patsubst tests/%/run,test-%,$(wildcard tests/*/run))
 SLOW := test-agents test-faults-long test-fuzz test-install
 BENCHES := $(patsubst bench/%/run,bench-%,$(wildcard bench/*/run))
 
-.PHONY: help run test lint format test-rust bench package sdks setup build release $(SUITES) $(BENCHES)
+.PHONY: help run test lint format test-rust bench package sdks example-chat example-investigation setup build release $(SUITES) $(BENCHES)
 .NOTPARALLEL:
 
 help:
-	@sed -n 's/^\([a-z-]*\):.*## /make \1	/p' Makefile | expand -t 16
+	@sed -n 's/^\([a-z-]*\):.*## /make \1	/p' Makefile | expand -t 28
 	@echo "Suites: test-rust $(filter-out $(SLOW),$(SUITES))"
 	@echo "Slow suites, outside make test: $(filter $(SLOW),$(SUITES))"
 	@echo "Benchmarks: $(BENCHES)"
@@ -48,19 +48,31 @@ $(SUITES): test-%: build
 
 bench: $(BENCHES) ## Run every benchmark on a release build
 
-$(BENCHES): bench-%: release
+$(BENCHES): bench-%: setup release
 	PATH="$(TARGET)/release:$$PATH" bench/$*/run
 
+package: release sdks ## Build the installer, an archive of sayso and the SDKs into dist/
+	scripts/package
+
+test-install: package
 test-gates test-sdks bench-sdks: sdks
 
-sdks: setup ## Build the wheel and the npm package into dist/
+sdks: ## Build the wheel and the npm package into dist/
+	@scripts/setup tools
 	scripts/build-sdks
 
+example-chat: sdks ## Run the support chat example
+	@node examples/chat.ts
+
+example-investigation: sdks ## Run the security investigation example
+	@python examples/investigation.py
+
 setup:
-	@scripts/setup test
+	@scripts/setup rust desktop tools suites
 
 build: setup
 	cargo build --locked --workspace --all-targets
 
-release: setup
+release:
+	@scripts/setup rust desktop
 	cargo build --locked --workspace --release
