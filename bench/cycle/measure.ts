@@ -1,0 +1,33 @@
+// Times the approval cycle: alone, in a crowd, with large arguments, and beside a noisy organization.
+
+import { Cluster, engines, figure, quantile } from "../support/cluster.ts";
+import { load, organization } from "../support/cycle.ts";
+
+const SECONDS = 3;
+const rows: Record<string, Record<string, number>> = {};
+
+for (const engine of engines) {
+  const cluster = await Cluster.start(engine, engine === "postgres" ? 2 : 1);
+  const [cycle, neighbour] = [await organization(cluster), await organization(cluster)];
+  const report = (name: string, times: number[]): void => {
+    const [p50, p99] = [figure(quantile(times, 0.5)), figure(quantile(times, 0.99))];
+    const memory = figure(Math.max(...cluster.memory()));
+    rows[`${engine}: ${name}`] = {
+      "p50 ms": p50,
+      "p99 ms": p99,
+      "cycles/s": figure(times.length / SECONDS),
+      MiB: memory,
+    };
+  };
+  await load(cycle, 8, SECONDS);
+  report("1 agent, 1 KB", await load(cycle, 1, SECONDS));
+  report("64 agents, 1 KB", await load(cycle, 64, SECONDS));
+  const [quiet] = await Promise.all([load(cycle, 1, SECONDS), load(neighbour, 512, SECONDS)]);
+  report("1 agent beside another organization's 512", quiet);
+  report("1 agent, 100 KB", await load(cycle, 1, SECONDS, 1e5));
+  report("1 agent, 1 MB", await load(cycle, 1, SECONDS, 1e6));
+  report("1 agent, 8 MB", await load(cycle, 1, SECONDS, 8e6));
+  cluster.stop();
+}
+console.table(rows);
+process.exit(0);
