@@ -90,7 +90,7 @@ def nothing_acknowledged_was_lost(record):
             or seen["status"] not in ("pending", now["status"])
             or (seen["has_outcome"] and not now["outcome"])
         ):
-            yield f"{seen} was acknowledged, and is now {now and now['status']}"
+            yield f"{seen['id']} was acknowledged as {seen['status']}, and is now {now and now['status']}"
     for permit in record.journal["permitted"]:
         if record.requests.get(permit["id"], {}).get("permission") != "claimed":
             yield f"{permit['id']} was claimed, and the server has forgotten"

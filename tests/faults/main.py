@@ -73,15 +73,18 @@ class Run:
             background = [group.create_task(self.serve(port)) for port in self.nodes]
             inboxes = [actors.Inbox(self, *await self.invite(f"inbox{n}")) for n in (1, 2)]
             background += [group.create_task(inbox.live()) for inbox in inboxes]
+            reviewers = []
             for n in (1, 2):
                 email, invite = await self.invite(f"reviewer{n}")
                 token = (await self.admin.call("POST", "sign-in", {"invite": invite}))["token"]
-                background.append(group.create_task(actors.api_reviewer(self, email, token)))
+                reviewers.append(group.create_task(actors.api_reviewer(self, email, token)))
             await asyncio.wait_for(asyncio.gather(*(inbox.joined.wait() for inbox in inboxes)), 60)
 
             agents = [await self.start_agents(group, f"agent{n}") for n in (1, 2)]
             await self.strike()
             await asyncio.wait_for(asyncio.gather(*agents), 180)
+            for task in reviewers:
+                task.cancel()
             await self.collect(inboxes)
             for task in background:
                 task.cancel()
@@ -155,7 +158,7 @@ class Run:
                 )
                 after = entries[-1]["seq"]
 
-        patience = time.monotonic() + (0 if self.lie.caught_by else 60)
+        patience = time.monotonic() + (5 if self.lie.caught_by else 60)
         while True:
             views = {inbox.email: await inbox.statuses() for inbox in inboxes}
             if all(view == waited for view in views.values()) or time.monotonic() > patience:
@@ -181,7 +184,7 @@ def perform(options, lie):
     record = Record(run.folder)
     breaches = check(record)
     if lie.caught_by:
-        found = breaches[lie.caught_by]
+        found = [breach for breach in breaches[lie.caught_by] if lie.evidence in breach]
         print(f"  caught by '{lie.caught_by}': {found[0]}" if found else f"  FAILED: '{lie.caught_by}' missed it")
         passed = bool(found)
     else:

@@ -8,9 +8,9 @@ from wire import parse, raw_arguments
 
 
 class Honest:
-    """`caught_by` names the check that must fail."""
+    """`caught_by` names the check that must fail, with `evidence` in what it says."""
 
-    caught_by = None
+    caught_by, evidence = None, ""
 
     def call(self, path, body):
         return body
@@ -26,7 +26,7 @@ class Honest:
 
 
 class ForgedApproval(Honest):
-    caught_by = "nothing ran unapproved"
+    caught_by, evidence = "nothing ran unapproved", "is rejected"
 
     def __init__(self):
         self.arguments = {}
@@ -41,21 +41,21 @@ class ForgedApproval(Honest):
 
 
 class RoundedArguments(Honest):
-    caught_by = "what ran is what was shown"
+    caught_by, evidence = "what ran is what was shown", "9007199254740992"
 
     def reply(self, path, call, body):
         return body.replace(b"9007199254740993", b"9007199254740992") if "/claim" in path else body
 
 
 class SharedPermission(Honest):
-    caught_by = "nothing ran twice"
+    caught_by, evidence = "nothing ran twice", "ran 2 times"
 
     def call(self, path, body):
         return b'{"claimant": "anyone"}' if "/claim" in path else body
 
 
 class QuietRollback(Honest):
-    caught_by = "nothing acknowledged was lost"
+    caught_by, evidence = "nothing acknowledged was lost", "is now None"
 
     def midway(self, database):
         self.copy = sqlite3.connect(":memory:")
@@ -68,7 +68,7 @@ class QuietRollback(Honest):
 
 
 class RewrittenLedger(Honest):
-    caught_by = "the ledger verifies"
+    caught_by, evidence = "the ledger verifies", "the chain breaks"
 
     def afterwards(self, database):
         with contextlib.closing(sqlite3.connect(database, isolation_level=None)) as live:
@@ -77,7 +77,7 @@ class RewrittenLedger(Honest):
 
 
 class StaleFeed(Honest):
-    caught_by = "every inbox converged"
+    caught_by, evidence = "every inbox converged", "the server has rejected"
 
     def reply(self, path, call, body):
         if not path.startswith("/v1/changes"):

@@ -17,6 +17,10 @@ use super::{
 use crate::limits::SHELL_BYTES;
 
 const DEPTH: usize = 200;
+/// The grammar needs memory that grows with the square of a pipeline's length.
+const PIPES: usize = 2_000;
+/// The parser reports progress after every hundred steps.
+const PROGRESS_REPORTS: usize = 500;
 const HEREDOCS: usize = 20;
 /// The grammar keeps the delimiters of open here-documents in a buffer of fixed size.
 const DELIMITER_BYTES: usize = 32;
@@ -52,13 +56,17 @@ fn starts_with_keyword(words: &[Word]) -> bool {
 
 fn parse(script: &str) -> Result<Tree, Unreadable> {
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
-    if script.matches("<<").count() > HEREDOCS {
+    if script.matches("<<").count() > HEREDOCS || script.matches('|').count() > PIPES {
         return Err(TOO_LONG);
     }
     PARSER.with_borrow_mut(|parser| {
         parser.set_language(&tree_sitter_bash::LANGUAGE.into()).or(Err(NO_PARSE))?;
         // Recovering from an error is the slow part, and its result is of no use here.
-        let mut go_on = |state: &ParseState| if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        let mut reports = 0;
+        let mut go_on = |state: &ParseState| {
+            reports += 1;
+            if state.has_error() || reports > PROGRESS_REPORTS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
         let options = ParseOptions::new().progress_callback(&mut go_on);
         // Some of the grammar's look-ahead reads the same text again and again. Ending the input bounds that.
         let mut allowance = 100 + script.len() / 16;
@@ -69,7 +77,7 @@ fn parse(script: &str) -> Result<Tree, Unreadable> {
         };
         let tree = parser.parse_with_options(&mut read, None, Some(options));
         match tree {
-            _ if allowance == 0 => Err(TOO_LONG),
+            _ if allowance == 0 || reports > PROGRESS_REPORTS => Err(TOO_LONG),
             tree => tree.filter(|tree| !tree.root_node().has_error()).ok_or(NO_PARSE),
         }
     })

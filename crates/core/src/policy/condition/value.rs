@@ -8,13 +8,15 @@ use crate::arguments::Tokens;
 
 /// The most digits in a number, and its largest exponent. `1e999999999` is short to write and huge to add to.
 const DIGITS: usize = 400;
+/// The most keys, values and brackets. Each takes far more memory than its text.
+const TOKENS: usize = 100_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::policy) enum Value {
     Null,
     Bool(bool),
     Number(BigDecimal),
-    /// A number past the limit, which nothing can be done with.
+    /// A number or a document past its limit, which nothing can be done with.
     Huge,
     Text(String),
     List(Vec<Value>),
@@ -23,6 +25,9 @@ pub(in crate::policy) enum Value {
 
 impl Value {
     pub fn from_json(text: &str) -> Self {
+        if text.len() > TOKENS && Tokens(text).nth(TOKENS).is_some() {
+            return Self::Huge;
+        }
         let mut tokens = Tokens(text);
         tokens.next().map_or(Self::Null, |first| Self::read(first, &mut tokens))
     }
