@@ -1,14 +1,18 @@
 # A program at tests/NAME/run is the suite `make test-NAME`, and one at bench/NAME/run is `make bench-NAME`.
 # Each starts in this folder, with the built programs, Node and the Python tools first on its PATH.
 
+SHELL := bash
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 export PATH := $(CURDIR)/.node/node_modules/.bin:$(CURDIR)/node_modules/.bin:$(CURDIR)/.venv/bin:$(PATH):$(HOME)/.cargo/bin
+
+# cargo fmt would miss the crates outside the workspace.
+RUST_FILES := git ls-files --cached --others --exclude-standard '*.rs'
 
 SUITES := $(patsubst tests/%/run,test-%,$(wildcard tests/*/run))
 SLOW := test-agents test-faults-long test-fuzz test-install
 BENCHES := $(patsubst bench/%/run,bench-%,$(wildcard bench/*/run))
 
-.PHONY: help run test lint format test-rust bench package sdks example-chat example-investigation setup build release $(SUITES) $(BENCHES)
+.PHONY: help run test lint format test-rust bench package record-upgrade sdks example-chat example-investigation setup build release $(SUITES) $(BENCHES)
 .NOTPARALLEL:
 
 help:
@@ -23,17 +27,17 @@ run: ## Install what is missing, build, and start the app
 test: lint test-rust $(filter-out $(SLOW),$(SUITES)) ## Lint, then run every quick suite
 
 lint: setup ## Check formatting, lints and types
-	cargo fmt --all --check
+	$(RUST_FILES) | xargs rustfmt --edition 2024 --check
 	ruff format --check --quiet
 	ruff check --quiet
 	prettier --check --log-level warn .
 	eslint --max-warnings 0 .
 	npm run --silent --prefix ui lint
-	git grep -lE '^#!(/usr/bin/env bash|/bin/sh)' -- ':!*.*' .ci | xargs shellcheck --severity warning
+	git grep --untracked -lE '^#!(/usr/bin/env bash|/bin/sh)' | xargs shellcheck --severity warning
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 
 format: setup ## Format all code
-	cargo fmt --all
+	$(RUST_FILES) | xargs rustfmt --edition 2024
 	ruff format --quiet
 	prettier --write --log-level warn .
 	npm run --silent --prefix ui format
@@ -53,6 +57,9 @@ $(BENCHES): bench-%: setup release
 
 package: release sdks ## Build the installer, an archive of sayso and the SDKs into dist/
 	scripts/package
+
+record-upgrade: build
+	PATH="$(TARGET)/debug:$$PATH" tests/desktop/headless node tests/upgrade/record.ts
 
 test-install: package
 test-gates test-sdks bench-sdks: sdks
