@@ -11,4 +11,8 @@ mod input;
 mod lives;
 mod nodes;
 mod people;
+mod record;
+mod routes;
+mod sso;
 mod teams;
+mod webhooks;
