@@ -1,5 +1,7 @@
 // Times the approval cycle: alone, in a crowd, with large arguments, and beside a noisy organization.
 
+import { fork } from "node:child_process";
+import { once } from "node:events";
 import { Cluster, engines, figure, quantile } from "../support/cluster.ts";
 import { load, organization } from "../support/cycle.ts";
 
@@ -8,7 +10,7 @@ const rows: Record<string, Record<string, number>> = {};
 
 for (const engine of engines) {
   const cluster = await Cluster.start(engine, engine === "postgres" ? 2 : 1);
-  const [cycle, neighbour] = [await organization(cluster), await organization(cluster)];
+  const cycle = await organization(cluster.urls, cluster.found());
   const report = (name: string, times: number[]): void => {
     const [p50, p99] = [figure(quantile(times, 0.5)), figure(quantile(times, 0.99))];
     const memory = figure(Math.max(...cluster.memory()));
@@ -22,8 +24,10 @@ for (const engine of engines) {
   await load(cycle, 8, SECONDS);
   report("1 agent, 1 KB", await load(cycle, 1, SECONDS));
   report("64 agents, 1 KB", await load(cycle, 64, SECONDS));
-  const [quiet] = await Promise.all([load(cycle, 1, SECONDS), load(neighbour, 512, SECONDS)]);
-  report("1 agent beside another organization's 512", quiet);
+  const neighbour = fork(`${import.meta.dirname}/neighbour.ts`, [cluster.found(), ...cluster.urls]);
+  await once(neighbour, "message");
+  report("1 agent beside another organization's 512", await load(cycle, 1, SECONDS));
+  neighbour.kill();
   report("1 agent, 100 KB", await load(cycle, 1, SECONDS, 1e5));
   report("1 agent, 1 MB", await load(cycle, 1, SECONDS, 1e6));
   report("1 agent, 8 MB", await load(cycle, 1, SECONDS, 8e6));

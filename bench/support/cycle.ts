@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { timed, type Call, type Cluster } from "./cluster.ts";
+import { caller, timed, type Call } from "./cluster.ts";
 
 export type Cycle = (bytes: number) => Promise<void>;
 
@@ -16,10 +16,11 @@ async function approveEverything(reviewer: Call, cursor: string): Promise<void> 
   }
 }
 
-/** A new organization with one agent and one tireless reviewer, on different nodes if there are two. */
-export async function organization(cluster: Cluster): Promise<Cycle> {
-  const reviewer = cluster.as(cluster.found(), 1);
-  const agent = cluster.as(
+/** Gives an organization one agent and one tireless reviewer, on different nodes if there are two. */
+export async function organization(urls: string[], admin: string): Promise<Cycle> {
+  const reviewer = caller(urls.at(-1) ?? "", admin);
+  const agent = caller(
+    urls[0] ?? "",
     (await reviewer("POST", "/v1/agents", { name: "agent", policy: { unlisted: "hold" } })).token,
   );
   // It ends when the servers are stopped.

@@ -16,7 +16,7 @@ use crate::{
 
 /// Covers a hint that was lost, and SQLite, which has none.
 const POLL: Duration = Duration::from_secs(2);
-const TIDY: Duration = Duration::from_secs(30);
+const TIDY: Duration = Duration::from_secs(10);
 
 pub async fn keep_following(node: Arc<Node>) {
     // `None` stands for every organization.
@@ -38,7 +38,10 @@ pub async fn keep_following(node: Arc<Node>) {
         loop {
             tokio::select! {
                 _ = poll.tick() => hint(None),
-                _ = tidy.tick() => node.hub.tidy(),
+                _ = tidy.tick() => {
+                    node.hub.tidy();
+                    crate::return_free_memory();
+                }
                 () = hinted.notified() => {
                     let hinted = std::mem::take(&mut *hints.lock());
                     catch_up(&node, &hinted).await;

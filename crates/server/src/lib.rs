@@ -3,6 +3,7 @@
 mod access;
 mod audit;
 mod directory;
+mod first_start;
 mod following;
 mod hindsight;
 mod http;
@@ -25,3 +26,12 @@ pub use directory::organization::Founded;
 pub use http::openapi;
 pub use operator::Operator;
 pub use server::{Config, Server};
+
+/// Hands freed memory back to the system, which glibc otherwise keeps after a burst or a large request.
+pub fn return_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches no memory that is in use.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

@@ -102,7 +102,7 @@ async fn metrics(State(node): Shared) -> Reply<impl IntoResponse> {
 fn totals(db: &mut dyn Db, now: Time) -> Result<[(&'static str, &'static str, i64); 3]> {
     // Going by organization keeps both engines on the index of statuses.
     let sql = "SELECT (SELECT COUNT(*) FROM requests WHERE org = o.id AND status = 'pending'),
-                      (SELECT created FROM requests WHERE org = o.id AND status = 'pending' ORDER BY org, status, pos LIMIT 1)
+                      (SELECT created FROM requests WHERE org = o.id AND status = 'pending' ORDER BY seq LIMIT 1)
                FROM organizations o";
     let pending = db.all(sql, &[], |row| Ok((row.int(0)?, row.maybe_int(1)?)))?;
     let oldest = pending.iter().filter_map(|(_, created)| *created).min().map_or(0, |created| (now.0 - created) / 1000);

@@ -44,7 +44,7 @@ impl History {
     /// The latest approved calls of one kind.
     pub fn of_approved(scope: &mut Scope<'_>, agent: AgentId, shape: i64) -> Result<Self> {
         let sql = "SELECT pos, size FROM requests WHERE agent = $1 AND status = 'approved' AND shape = $2
-                   ORDER BY pos DESC LIMIT 100";
+                   ORDER BY seq DESC LIMIT 100";
         scope.db.all(sql, params![agent, shape], position_and_size).map(|all| Self::within(all, BATCH_BYTES))
     }
 

@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// A batch is closed at this many commands, or this many bytes.
-const BATCH_COMMANDS: usize = 256;
+const BATCH_COMMANDS: usize = 128;
 const BATCH_BYTES: usize = 4 << 20;
 /// A batch is committed on the async thread only if it is this small and flushes have been this quick.
 const INLINE_BYTES: usize = 256 << 10;
@@ -149,7 +149,11 @@ impl Node {
             }
             // Two thread switches cost as much as a flush on a quick disk, but a slow disk must not stall reads.
             if bytes < INLINE_BYTES && *self.writer.flush.lock() < INLINE_FLUSH && self.writer.lend(&self.address).is_some() {
+                let full = batch.len() == BATCH_COMMANDS;
                 self.commit(batch);
+                if full {
+                    tokio::task::yield_now().await;
+                }
             } else {
                 let node = self.clone();
                 let _ = blocking(move || {

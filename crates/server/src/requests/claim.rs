@@ -148,8 +148,8 @@ fn take_permission(tx: &mut Tx<'_>, life: &mut Life, claimant: Digest) -> Result
     let entry = tx.agent(agent)?;
     let mut facts = Facts::default();
     if life.state().status != Status::Approved {
-        let rejected = precedent::earlier(tx, agent, precedent::same_call(agent, &life.request.sent))?.rejected;
-        facts.same_call_rejected_ago = rejected.map(|(_, at)| now - at);
+        let history = precedent::history(tx, agent, precedent::same_call(agent, &life.request.sent), 0)?;
+        facts.same_call_rejected_ago = history.same_call_rejected.map(|at| now - at);
     }
     let current = tx.judge(&entry, &entry.policy, &Call::new(life.request.sent.clone()), facts)?;
     life.claim(claimant, &current, now);

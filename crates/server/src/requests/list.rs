@@ -92,10 +92,10 @@ fn page(scope: &mut Scope<'_>, filter: &RequestFilter) -> Result<Page> {
 /// million allowed calls cost a list nothing.
 fn newest(scope: &mut Scope<'_>, status: Option<Status>, agent: Option<AgentId>, before: u64, most: usize) -> Result<Vec<i64>> {
     let (sql, owner) = match agent {
-        Some(agent) => ("SELECT pos FROM requests WHERE agent = $1 AND status = $2 AND pos > $3 AND pos < $4 ORDER BY pos DESC LIMIT $5", agent.0),
-        None => ("SELECT pos FROM requests WHERE org = $1 AND status = $2 AND pos > $3 AND pos < $4 ORDER BY pos DESC LIMIT $5", scope.org.0),
+        Some(agent) => ("SELECT seq FROM requests WHERE agent = $1 AND status = $2 AND seq > $3 AND seq < $4 ORDER BY seq DESC LIMIT $5", agent.0),
+        None => ("SELECT seq FROM requests WHERE org = $1 AND status = $2 AND seq > $3 AND seq < $4 ORDER BY seq DESC LIMIT $5", scope.org.0),
     };
-    let (mut found, mut after, before) = (Vec::new(), pos(scope.org, 0), pos(scope.org, before));
+    let (mut found, mut after) = (Vec::new(), 0);
     // Pending comes first, so a request that ends meanwhile is found twice and not missed.
     for each in Status::ALL.into_iter().filter(|each| status.map_or(*each != Status::Allowed, |status| status == *each)) {
         found.extend(scope.db.all(sql, params![owner, &each.to_string(), after, before, most], |row| row.int(0))?);
@@ -104,5 +104,5 @@ fn newest(scope: &mut Scope<'_>, status: Option<Status>, agent: Option<AgentId>,
         found.truncate(most);
         after = found.get(most - 1).copied().unwrap_or(after);
     }
-    Ok(found)
+    Ok(found.into_iter().map(|seq| pos(scope.org, seq as u64)).collect())
 }

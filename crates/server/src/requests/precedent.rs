@@ -11,7 +11,7 @@ use sayso_core::{
 use super::Body;
 use crate::{
     node::Tx,
-    store::{Result, json, params},
+    store::{Result, json, params, unavailable},
 };
 
 /// Sixty-four bits are enough, since a collision could only add scrutiny.
@@ -31,41 +31,47 @@ pub fn shape(agent: AgentId, call: &Call) -> i64 {
     }
 }
 
-/// The same call, made before.
-#[derive(Default)]
-pub struct Earlier {
-    pub pending: bool,
-    /// The position and time of its last rejection.
-    pub rejected: Option<(i64, Time)>,
+/// What the agent has asked before.
+pub struct History {
+    pub same_call_pending: bool,
+    pub same_call_rejected: Option<Time>,
+    /// Its actions that are waiting to go ahead by themselves.
+    pub proceeding: usize,
+    /// How like calls were decided, unless this is the first of its kind.
+    like_calls: Option<Precedent>,
 }
 
-pub fn earlier(tx: &mut Tx<'_>, agent: AgentId, same_call: i64) -> Result<Earlier> {
-    let sql = "SELECT pos, refused, agent FROM requests WHERE call = $1 AND refused <= $2 ORDER BY refused DESC LIMIT 1";
-    let mut last = |through: i64| {
-        let found = tx.db.one(sql, params![same_call, through], |row| Ok((row.int(0)?, Time(row.int(1)?), row.int(2)?)));
-        found.map(|found| found.filter(|found| found.2 == agent.0).map(|(position, at, _)| (position, at)))
-    };
-    Ok(match last(i64::MAX)? {
-        Some((_, Time(i64::MAX))) => Earlier { pending: true, rejected: last(i64::MAX - 1)? },
-        rejected => Earlier { pending: false, rejected },
-    })
-}
-
-/// How like calls were decided. The first call of a kind puts that kind on the list.
-pub fn of(tx: &mut Tx<'_>, agent: AgentId, body: &Body, earlier: &Earlier) -> Result<Option<Precedent>> {
-    let sql = "SELECT approved, rejected, last_rejection FROM shapes WHERE id = $1";
-    let known = tx.db.one(sql, params![body.shape], |row| {
-        let last_rejection = row.maybe_text(2)?.map(|_| row.doc(2)).transpose()?;
-        Ok(Precedent { approved: row.int(0)? as u64, rejected: row.int(1)? as u64, last_rejection })
+/// One query, since on PostgreSQL each is a round trip made under the organization's lock.
+pub fn history(tx: &mut Tx<'_>, agent: AgentId, same_call: i64, shape: i64) -> Result<History> {
+    let sql = "SELECT (SELECT refused FROM requests WHERE call = $2 AND refused >= $4 ORDER BY refused LIMIT 1),
+                      (SELECT refused FROM requests WHERE call = $2 AND refused < $4 ORDER BY refused DESC LIMIT 1),
+                      (SELECT COUNT(*) FROM requests WHERE proceeding = $1),
+                      approved, rejected, last_rejection
+               FROM (SELECT 1) AS always LEFT JOIN shapes ON id = $3";
+    let history = tx.db.one(sql, params![agent, same_call, shape, i64::MAX], |row| {
+        let last_rejection = row.maybe_text(5)?.map(|_| row.doc(5)).transpose()?;
+        let counts = row.maybe_int(3)?.zip(row.maybe_int(4)?);
+        Ok(History {
+            same_call_pending: row.maybe_int(0)?.is_some(),
+            same_call_rejected: row.maybe_int(1)?.map(Time),
+            proceeding: row.int(2)? as usize,
+            like_calls: counts.map(|(yes, no)| Precedent { approved: yes as u64, rejected: no as u64, last_rejection }),
+        })
     })?;
-    if known.is_none() {
+    history.ok_or_else(|| unavailable("a count is missing"))
+}
+
+/// The precedent for a card. The first call of a kind puts that kind on the list.
+pub fn of(tx: &mut Tx<'_>, agent: AgentId, body: &Body, history: History) -> Result<Option<Precedent>> {
+    if history.like_calls.is_none() {
         let tool = body.call.sent().tool.as_deref().unwrap_or_default();
         tx.db.execute("INSERT INTO shapes VALUES ($1, $2, $3, 0, 0, NULL)", params![body.shape, agent, tool])?;
     }
-    let mut precedent = known.unwrap_or_default();
-    if let Some((position, _)) = earlier.rejected {
-        let state = tx.db.one("SELECT state FROM requests WHERE pos = $1", params![position], |row| row.doc::<State>(0))?;
-        precedent.last_rejection = state.and_then(|state| rejection(&state, true));
+    let mut precedent = history.like_calls.unwrap_or_default();
+    if let Some(at) = history.same_call_rejected {
+        let sql = "SELECT state FROM requests WHERE call = $1 AND refused = $2 LIMIT 1";
+        let state = tx.db.one(sql, params![body.same_call, at], |row| row.doc::<State>(0))?;
+        precedent.last_rejection = state.filter(|it| it.agent_id == agent).and_then(|state| rejection(&state, true));
     }
     Ok((precedent != Precedent::default()).then_some(precedent))
 }

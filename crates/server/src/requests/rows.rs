@@ -72,7 +72,7 @@ pub fn load_some(db: &mut dyn Db, positions: &[i64], bytes: usize) -> Result<Vec
 
 /// The positions of an organization's pending requests.
 pub fn pending(db: &mut dyn Db, org: OrganizationId) -> Result<Vec<i64>> {
-    db.all("SELECT pos FROM requests WHERE org = $1 AND status = 'pending' ORDER BY pos", params![org], |row| row.int(0))
+    db.all("SELECT pos FROM requests WHERE org = $1 AND status = 'pending' ORDER BY seq", params![org], |row| row.int(0))
 }
 
 /// The columns that follow from the state.
@@ -123,8 +123,8 @@ pub fn insert(db: &mut dyn Db, org: OrganizationId, stored: &Stored, body: &Body
     let call = stored.is_pending().then_some(body.same_call);
     db.execute(
         "INSERT INTO requests (status, ended, due, refused, proceeding, watched, state, private,
-                               pos, org, agent, tool, shape, size, created, key, call)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)",
+                               pos, org, agent, tool, shape, size, created, key, call, seq)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)",
         &Columns::of(org, stored)?.before(params![
             position,
             org,
@@ -134,7 +134,8 @@ pub fn insert(db: &mut dyn Db, org: OrganizationId, stored: &Stored, body: &Body
             stored.size,
             state.created_at,
             body.key.as_ref(),
-            call
+            call,
+            state.id.seq
         ]),
     )
 }

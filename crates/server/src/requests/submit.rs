@@ -81,25 +81,24 @@ fn store(tx: &mut Tx<'_>, body: &Body) -> Result<(StatusCode, Arc<Stored>)> {
         return Ok((StatusCode::OK, Arc::new(first)));
     }
 
-    let earlier = precedent::earlier(tx, agent, body.same_call)?;
-    let proceeding = tx.db.number("SELECT COUNT(*) FROM requests WHERE proceeding = $1", params![agent])?;
-    let waived_today = if entry.policy.policy().has_waivers() || tx.baseline()?.is_some() {
+    let history = precedent::history(tx, agent, body.same_call, body.shape)?;
+    let waived_today = if tx.baseline()?.iter().chain([&entry.policy]).any(|it| it.policy().has_waivers()) {
         let sql = "SELECT category, COUNT(*) FROM waivers WHERE agent = $1 AND at > $2 GROUP BY category";
         tx.db.all(sql, params![agent, now - Duration::hours(24)], |row| Ok((row.text(0)?.parse()?, row.int(1)? as u32)))?
     } else {
         Vec::new()
     };
     let facts = Facts {
-        same_call_pending: earlier.pending,
-        same_call_rejected_ago: earlier.rejected.map(|(_, at)| now - at),
-        proceeding: proceeding.unwrap_or(0) as usize,
+        same_call_pending: history.same_call_pending,
+        same_call_rejected_ago: history.same_call_rejected.map(|at| now - at),
+        proceeding: history.proceeding,
         waived_today: &waived_today,
         ..Facts::default()
     };
     let verdict = tx.judge(&entry, &entry.policy, &body.call, facts)?;
 
     let waived = if verdict.held || verdict.status == Status::Denied { Vec::new() } else { verdict.waived.clone() };
-    let precedent = precedent::of(tx, agent, body, &earlier)?.filter(|_| verdict.status == Status::Pending);
+    let precedent = precedent::of(tx, agent, body, history)?.filter(|_| verdict.status == Status::Pending);
     let stored = begin(tx, &entry, body, verdict, precedent)?;
     for category in waived {
         tx.db.execute("DELETE FROM waivers WHERE agent = $1 AND at <= $2", params![agent, now - Duration::hours(24)])?;

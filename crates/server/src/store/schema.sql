@@ -61,6 +61,8 @@ CREATE TABLE bodies (pos BIGINT PRIMARY KEY, salt TEXT, body TEXT NOT NULL);
 CREATE TABLE requests (
     pos BIGINT PRIMARY KEY,
     org BIGINT NOT NULL,
+    -- Lists are ordered by this and not by `pos`, or PostgreSQL may walk the whole key to find a rare status.
+    seq BIGINT NOT NULL,
     agent BIGINT NOT NULL,
     tool TEXT NOT NULL,
     shape BIGINT NOT NULL,
@@ -79,8 +81,8 @@ CREATE TABLE requests (
     state TEXT NOT NULL,
     private TEXT NOT NULL
 );
-CREATE INDEX requests_by_status ON requests (org, status, pos);
-CREATE INDEX requests_by_agent ON requests (agent, status, pos);
+CREATE INDEX requests_by_status ON requests (org, status, seq);
+CREATE INDEX requests_by_agent ON requests (agent, status, seq);
 CREATE UNIQUE INDEX requests_by_key ON requests (agent, key) WHERE key IS NOT NULL;
 CREATE INDEX requests_by_call ON requests (call, refused) WHERE refused IS NOT NULL;
 CREATE INDEX requests_due ON requests (due) WHERE due IS NOT NULL;

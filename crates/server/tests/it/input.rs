@@ -79,8 +79,8 @@ async fn an_agent_may_have_only_so_many_requests_pending() {
     let first = agent.submit_any().await;
     // Copies of the first, at positions that the ledger will not reach.
     let copies = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 9998)
-                  INSERT INTO requests (pos, org, agent, tool, shape, size, created, status, state, private)
-                  SELECT pos + 1000 + i, org, agent, tool, shape, size, created, status, '', '' FROM requests, n";
+                  INSERT INTO requests (pos, seq, org, agent, tool, shape, size, created, status, state, private)
+                  SELECT pos + 1000 + i, 1000 + i, org, agent, tool, shape, size, created, status, '', '' FROM requests, n";
     world.database.sql(copies).await;
     agent.submit_any().await;
     agent.post("/v1/requests", json!({ "tool": "x" })).await.refused(429, "too_many_pending", "limit of 10000");

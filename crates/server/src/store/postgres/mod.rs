@@ -18,11 +18,15 @@ use super::{Db, Result, Row, Value, params, unavailable};
 
 const CHANNEL: &str = "sayso";
 
-/// Commits are flushed whatever the database's default, and a node that freezes loses its locks.
+/// Commits are flushed whatever the database's default, and a node that freezes loses its locks. Every query has an
+/// index, and must use it even if it was planned while the table was empty.
 const SESSION: &str = "
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
     SET default_transaction_isolation = 'read committed';
     SET idle_in_transaction_session_timeout = '30s';
+    SET plan_cache_mode = force_generic_plan;
+    SET enable_seqscan = off;
+    SET enable_bitmapscan = off;
     SET jit = off";
 
 pub struct Postgres {
