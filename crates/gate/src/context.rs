@@ -7,6 +7,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+use reqwest::Url;
 use sayso_core::{
     limits::PATHS,
     request::{Context, Submission},
@@ -131,8 +132,11 @@ impl Found {
         }
         self.insert(&folder.join(name))?;
         if glob {
-            let pattern = Path::new(&glob::Pattern::escape(&text(folder))).join(name);
-            let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+            let name: Vec<_> = text(name).split('/').map(without_classes).collect();
+            let pattern = Path::new(&glob::Pattern::escape(&text(folder))).join(name.join("/"));
+            // With this option the library skips every hidden file, even one that the pattern asks for.
+            let require_literal_leading_dot = !name.iter().any(|part| part.starts_with('.') && part.contains(['*', '?']));
+            let options = glob::MatchOptions { require_literal_leading_dot, ..glob::MatchOptions::new() };
             match glob::glob_with(&text(&pattern), options) {
                 Ok(matches) => matches.flatten().try_for_each(|path| self.insert(&path))?,
                 // The shell may make more of the pattern than we can, so it could mean anything.
@@ -148,6 +152,15 @@ impl Found {
             return Err(Error::Unusable(format!("the call names more than the limit of {PATHS} paths")));
         }
         Ok(())
+    }
+}
+
+/// A pattern for one name that matches no less than `pattern` does. Shells read `[^a]` and `[[:alpha:]]`, and the
+/// library does not.
+fn without_classes(pattern: &str) -> String {
+    match pattern.split_once('[').and_then(|(before, rest)| Some((before, rest.rsplit_once(']')?.1))) {
+        Some((before, after)) => format!("{}*{}", before.trim_end_matches('*'), after.trim_start_matches('*')),
+        None => pattern.into(),
     }
 }
 
@@ -168,6 +181,7 @@ fn named_paths(tool: &str, fields: &Object, is_command: bool) -> Vec<(String, bo
             _ => {}
         }
     }
+    names.extend(names.iter().filter_map(|name| as_tools_tidy_it(name)).collect::<Vec<_>>());
     if names.is_empty() && (searches || !wildcards.is_empty()) {
         names.push(".".into());
     }
@@ -179,6 +193,13 @@ fn named_paths(tool: &str, fields: &Object, is_command: bool) -> Vec<(String, bo
     let wildcards: Vec<_> = wildcards.iter().map(within).collect();
     let plain = names.into_iter().chain(wildcards).map(|name| (name, false));
     plain.chain(expanded.into_iter().map(|pattern| (pattern, true))).collect()
+}
+
+/// What a forgiving tool makes of a name with spaces or quotes around it, or of a `file:` address.
+fn as_tools_tidy_it(name: &str) -> Option<String> {
+    let tidy = name.trim().trim_matches(['"', '\'']);
+    let address = Url::parse(tidy).ok().filter(|url| url.scheme() == "file").and_then(|url| url.to_file_path().ok());
+    Some(address.map_or_else(|| tidy.into(), |path| text(&path))).filter(|tidy| tidy != name)
 }
 
 /// The files in a patch of the kind that Codex writes.

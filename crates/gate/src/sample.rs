@@ -10,11 +10,14 @@ use sayso_core::{
     request::{Impact, Question, RunResult, Source, SourceKind, Submission},
 };
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{json, value::RawValue};
+use serde_json::value::RawValue;
 
 use crate::{Error, Gate, Passage, Place, Result};
 
 pub const NAME: &str = "sample-agent";
+
+/// How a line starts that only says that a request is waiting.
+pub const WAITING: &str = "Waiting for you: ";
 
 const FILES: [(&str, &str); 4] = [
     ("payments.csv", "order,amount\n9007199254740993,10.50\n9007199254740993,10.50\n9007199254740994,24.00\n"),
@@ -43,12 +46,12 @@ pub async fn run(url: &str, key: &str, say: impl Fn(&str) + Send + Sync) -> Resu
     agent.act(look(), r#"{"path": "payments.csv"}"#, read_file).await?;
     let arguments = r#"{"order": 9007199254740993, "amount": 10.50, "currency": "EUR"}"#;
     agent.act(refund(), arguments, issue_refund).await?;
-    let arguments = json!({
+    let arguments = r#"{
         "path": "checkout.toml",
-        "old_string": "currency = \"EUR\"\nretries = 3\nidempotency_keys = false\ntimeout = \"4s\"\n",
-        "new_string": "currency = \"EUR\"\nretries = 1\nidempotency_keys = true\ntimeout = \"4s\"\n",
-    });
-    agent.act(edit(), &arguments.to_string(), edit_file).await?;
+        "old_string": "currency = \"EUR\"\nretries = 3\nidempotency_keys = false\ntimeout = \"4s\"",
+        "new_string": "currency = \"EUR\"\nretries = 1\nidempotency_keys = true\ntimeout = \"4s\""
+    }"#;
+    agent.act(edit(), arguments, edit_file).await?;
     agent.act(delete(), r#"{"path": "retry-queue.log"}"#, delete_file).await?;
     agent.ask(question()).await?;
     (agent.say)("That is all. The scratch folder is removed, and each step is on the record.");
@@ -72,7 +75,7 @@ impl<S: Fn(&str)> Agent<S> {
             excerpt: Some("I was billed twice for the same order. Can you sort it out?".into()),
         });
         let heading = submission.heading().to_owned();
-        let passage = self.gate.pass(submission, |_| (self.say)(&format!("Waiting for you: {heading}")), pending()).await?;
+        let passage = self.gate.pass(submission, |_| (self.say)(&format!("{WAITING}{heading}")), pending()).await?;
         (self.say)(&passage.ruling.message);
         Ok(passage)
     }

@@ -3,6 +3,8 @@
 
 mod administering;
 mod audit;
+#[cfg(unix)]
+mod gates;
 mod policies;
 mod reviewing;
 mod serving;

@@ -82,7 +82,9 @@ impl Event {
         let start = match agent {
             CodingAgent::Claude => std::env::var("CLAUDE_PROJECT_DIR").ok(),
             CodingAgent::Cursor => self.fields.get::<Vec<String>>("workspace_roots").into_iter().flatten().next(),
-            CodingAgent::Codex | CodingAgent::Gemini => None,
+            // The event's folder is whichever the model chose for this command. The hook is started in the session's.
+            CodingAgent::Codex => Some(".".into()),
+            CodingAgent::Gemini => None,
         };
         let place = match start.as_ref().filter(|start| !start.is_empty()).or(cwd.as_ref()) {
             Some(start) => Place::at(Path::new(start)),
@@ -98,6 +100,8 @@ impl Event {
             (Moment::AfterFailure, _) => {
                 Some(self.fields.get("error").or_else(|| self.fields.get("error_message")).unwrap_or_default())
             }
+            // Codex does not tell a command's exit code.
+            (_, CodingAgent::Codex) if self.tool == "Bash" => return None,
             (_, CodingAgent::Gemini) => gemini_failure(&self.tool, &response),
             _ => (response["isError"] == true).then(String::new),
         };

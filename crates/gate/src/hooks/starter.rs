@@ -92,12 +92,13 @@ pub fn starter_policy(agent: CodingAgent) -> Policy {
              EnterPlanMode,ExitPlanMode}",
         ),
         CodingAgent::Codex => {
-            ("Bash", "{apply_patch,view_image}", "{update_plan,tool_search,spawn_agent,wait_agent,close_agent}")
+            ("Bash", "{apply_patch,view_image}", "{update_plan,tool_search,list_agent_models,spawn_agent,wait_agent,close_agent}")
         }
         CodingAgent::Gemini => (
             "run_shell_command",
             "{read_file,read_many_files,list_directory,glob,grep_search,replace,write_file}",
-            "{write_todos,tracker_*,update_topic,get_internal_docs,complete_task,enter_plan_mode,exit_plan_mode}",
+            "{write_todos,tracker_*,update_topic,get_internal_docs,complete_task,enter_plan_mode,exit_plan_mode,\
+             list_background_processes,read_background_output}",
         ),
         CodingAgent::Cursor => ("Shell", "{Read,Glob,Grep,Write,StrReplace}", "{Task,TodoWrite}"),
     };
