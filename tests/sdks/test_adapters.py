@@ -20,6 +20,7 @@ from sayso.pydantic_ai import SaysoApprovals
 
 REJECTED, APPROVED, FAILING = ORDERS = 1, 9007199254740993, 3
 REJECTION = "Rejected by ana@example.com: Already refunded. Nothing ran."
+UNTRACED = agents.RunConfig(tracing_disabled=True)
 PROMPT = {"messages": [("user", "Refund them")]}
 
 
@@ -54,13 +55,27 @@ def with_langchain_async(sayso, runs):
     return asyncio.run(langchain_agent(SaysoMiddleware(sayso), runs).ainvoke(PROMPT))
 
 
-def with_openai_agents(sayso, runs):
+def openai_agent(tool):
     calls = [agents.testing.function_call("refund", {"order": order}, call_id=f"call-{order}") for order in ORDERS]
     model = agents.testing.ScriptedModel([calls, [agents.testing.assistant_message("Done")]])
-    agent = agents.Agent("billing", model=model, tools=[agents.function_tool(refund_tool(runs), needs_approval=True)])
-    config = agents.RunConfig(tracing_disabled=True)
-    assert asyncio.run(openai_agents.run(sayso, agent, "Refund them", run_config=config)).final_output == "Done"
-    return model.calls[-1].input
+    return agents.Agent("billing", model=model, tools=[tool])
+
+
+def with_openai_agents(sayso, runs):
+    agent = openai_agent(agents.function_tool(refund_tool(runs), needs_approval=True))
+    assert asyncio.run(openai_agents.run(sayso, agent, "Refund them", run_config=UNTRACED)).final_output == "Done"
+    return agent.model.calls[-1].input
+
+
+def with_openai_agents_streamed(sayso, runs):
+    tool = agents.function_tool(sayso.guard()(refund_tool(runs)), failure_error_function=lambda _, error: str(error))
+    agent = openai_agent(tool)
+
+    async def stream():
+        return [event async for event in agents.Runner.run_streamed(agent, "Go", run_config=UNTRACED).stream_events()]
+
+    asyncio.run(stream())
+    return agent.model.calls[-1].input
 
 
 def with_pydantic_ai(sayso, runs):
@@ -72,7 +87,10 @@ def with_pydantic_ai(sayso, runs):
     return asyncio.run(agent.run("Refund them")).all_messages()
 
 
-@pytest.mark.parametrize("framework", [with_langchain, with_langchain_async, with_openai_agents, with_pydantic_ai])
+@pytest.mark.parametrize(
+    "framework",
+    [with_langchain, with_langchain_async, with_openai_agents, with_openai_agents_streamed, with_pydantic_ai],
+)
 def test_only_approved_calls_run_and_the_model_reads_the_rest(framework, sayso, reviewer, meanwhile):
     runs = []
     conversation = meanwhile(framework, sayso.using(requested_by="bo@example.com"), runs)

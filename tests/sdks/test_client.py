@@ -8,7 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, SecretStr
 from sayso import NotPermitted, Refused, Sayso, StillPending, dumps, loads
 
 
@@ -63,7 +63,9 @@ def test_self_and_local_parameters_are_not_sent(sayso, reviewer):
     assert reviewer.requests("allowed")[0]["arguments"] == {"row": 3}
 
 
-@pytest.mark.parametrize("value", [object(), float("nan"), Decimal("NaN"), "\ud800", "x" * (8 << 20)], ids=type)
+@pytest.mark.parametrize(
+    "value", [object(), SecretStr("a"), float("nan"), Decimal("NaN"), "\ud800", "x" * (8 << 20)], ids=type
+)
 def test_what_cannot_be_shown_does_not_run(sayso, value):
     with pytest.raises(Refused, match="Nothing ran"):
         sayso.guard("read_it")(lambda value: pytest.fail("it ran"))(value)
@@ -122,6 +124,16 @@ def test_of_twenty_workers_one_runs(sayso, reviewer):
 
     assert [end.code for end in asyncio.run(workers()) if end] == ["already_claimed"] * 19
     assert runs == [7]
+
+
+def test_async_calls_take_plain_functions_and_async_callbacks(sayso, reviewer):
+    async def approve(request):
+        reviewer.decide(reviewer.pending(), "approve")
+
+    id = asyncio.run(sayso.aio.submit("refund", {"order": 7}, on_pending=approve)).id
+    with pytest.raises(TypeError, match="aio"):
+        sayso.resume(id, approve)
+    assert asyncio.run(sayso.aio.resume(id, lambda order: order, timeout=0)) == 7
 
 
 def test_a_withdrawn_request_cannot_be_resumed(sayso):

@@ -101,6 +101,8 @@ class Sayso:
 
     def resume(self, id: str, function: Callable[..., R], *, timeout: float | None = None) -> R:
         """Waits for a submitted request, and calls `function` with its approved arguments by name."""
+        if inspect.iscoroutinefunction(function):
+            raise TypeError("An async function is resumed with sayso.aio.resume.")
         binding = Binding(function)
         return self.run(self.claim(id, timeout=timeout), lambda approved: binding.call_with(approved)())
 
@@ -162,7 +164,7 @@ class AsyncSayso:
     async def submit(self, tool: str, arguments: Any = None, **about: Unpack[About]) -> Request:
         return await self._drive(self._client._submit(tool, arguments, about))
 
-    async def resume(self, id: str, function: Callable[..., Awaitable[R]], *, timeout: float | None = None) -> R:
+    async def resume(self, id: str, function: Callable[..., Awaitable[R] | R], *, timeout: float | None = None) -> R:
         binding = Binding(function)
         return await self.run(await self.claim(id, timeout=timeout), lambda approved: binding.call_with(approved)())
 
@@ -175,9 +177,10 @@ class AsyncSayso:
     async def claim(self, id: str, *, timeout: float | None = None) -> Permit:
         return await self._drive(self._gate.claim(id, timeout))
 
-    async def run(self, permit: Permit, function: Callable[[Any], Awaitable[R]]) -> R:
+    async def run(self, permit: Permit, function: Callable[[Any], Awaitable[R] | R]) -> R:
         try:
-            value = await function(permit.arguments)
+            returned = function(permit.arguments)
+            value = cast(R, await returned if inspect.isawaitable(returned) else returned)
         except Exception as error:
             await self.report(permit, error)
             raise

@@ -1,5 +1,6 @@
 """The gate loop: submit, wait, claim, report. It does no I/O itself, so blocking and async clients share it."""
 
+import inspect
 import logging
 import math
 import os
@@ -7,7 +8,7 @@ import random
 import secrets
 import socket
 import time
-from collections.abc import Generator, Mapping
+from collections.abc import Awaitable, Generator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -41,8 +42,10 @@ class Post:
 
 T = TypeVar("T")
 Reply = TypeVar("Reply", bound=BaseModel)
-# Yields a call to make or a number of seconds to sleep, and is sent the response or thrown the failure.
-Steps = Generator[Post | float, Any, T]
+# A call to make, a number of seconds to sleep, or a caller's callback to await.
+Step = Post | float | Awaitable[object]
+# Each step is sent its response, or thrown its failure.
+Steps = Generator[Step, Any, T]
 
 
 class Problem(BaseModel):
@@ -60,8 +63,8 @@ class Gate:
         body.pop("timeout", None)
         on_pending = body.pop("on_pending", None)
         request = yield from self._post("", body, Request, BRIEFLY_SECONDS)
-        if request.status == "pending" and on_pending:
-            on_pending(request)
+        if request.status == "pending" and on_pending and inspect.isawaitable(telling := on_pending(request)):
+            yield telling
         return request
 
     def permit(self, tool: str, arguments: Any, about: Mapping[str, Any]) -> Steps[Permit]:

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 import simplejson
-from pydantic import TypeAdapter
+from pydantic import Secret, SecretBytes, SecretStr, TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from ._types import Refused
@@ -17,7 +17,7 @@ def dumps(value: Any) -> str:
     """Writes a `Decimal` as a number, digit for digit. Also takes models, dataclasses, dates, paths and the like."""
     try:
         plain = _ANY.dump_python(value, by_alias=True, round_trip=True)
-        return simplejson.dumps(plain, default=to_jsonable_python, ensure_ascii=False, separators=(",", ":"))
+        return simplejson.dumps(plain, default=_other, ensure_ascii=False, separators=(",", ":"))
     except (TypeError, ValueError) as error:
         raise Refused("invalid", f"this cannot be shown to a reviewer as JSON: {error}") from error
 
@@ -28,6 +28,12 @@ def loads(text: str | bytes) -> Any:
         return json.loads(text, parse_float=_number, parse_constant=_not_a_number, object_pairs_hook=_object)
     except (ValueError, RecursionError) as error:
         raise Refused("malformed", f"this is not JSON: {error}") from error
+
+
+def _other(value: Any) -> Any:
+    if isinstance(value, Secret | SecretStr | SecretBytes):
+        raise TypeError("a secret would be shown, and then run, as asterisks")
+    return to_jsonable_python(value)
 
 
 def _number(text: str) -> float | Decimal:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 import httpx2
 
-from ._gate import Post, Steps
+from ._gate import Post, Step, Steps
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ class Transport:
         self._thread = threading.local()
 
     def drive(self, steps: Steps[T]) -> T:
-        resume: Callable[[Any], Post | float] = steps.send
+        resume: Callable[[Any], Step] = steps.send
         value: object = None
         while True:
             try:
@@ -35,13 +35,15 @@ class Transport:
                 resume, value = steps.send, None
                 if isinstance(step, Post):
                     value = self._blocking.post(step.url, content=step.body, timeout=step.timeout)
-                else:
+                elif isinstance(step, float):
                     time.sleep(step)
+                else:
+                    raise TypeError("An async on_pending needs an async call: use sayso.aio.")
             except BaseException as error:
                 resume, value = steps.throw, error
 
     async def drive_async(self, steps: Steps[T]) -> T:
-        resume: Callable[[Any], Post | float] = steps.send
+        resume: Callable[[Any], Step] = steps.send
         value: object = None
         while True:
             try:
@@ -53,7 +55,7 @@ class Transport:
                 if isinstance(step, Post):
                     value = await self._for_this_loop().post(step.url, content=step.body, timeout=step.timeout)
                 else:
-                    await asyncio.sleep(step)
+                    await (asyncio.sleep(step) if isinstance(step, float) else step)
             except BaseException as error:
                 resume, value = steps.throw, error
 

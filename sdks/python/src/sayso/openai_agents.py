@@ -4,17 +4,17 @@ import asyncio
 from typing import Any
 
 from agents import Agent, Runner, RunResult, ToolApprovalItem, ToolCallOutputItem, TResponseInputItem
+from agents.tool import default_tool_error_function
 
 from . import Permit, Sayso, SaysoError, loads
-
-# The framework gives the model this text in place of a tool's exception, and keeps no other sign of the failure.
-_FAILED = "An error occurred while"
 
 
 async def run(sayso: Sayso, agent: Agent[Any], input: str | list[TResponseInputItem], **options: Any) -> RunResult:
     """Like `Runner.run`, with Sayso answering each interruption. A call runs as soon as it is approved."""
     result = await Runner.run(agent, input, **options)
     options.pop("context", None)
+    # The framework gives the model this text in place of a tool's exception, and keeps no other sign of the failure.
+    failed = default_tool_error_function(result.context_wrapper, Exception())
     waiting: dict[tuple[str, str | None], asyncio.Task[Permit]] = {}
     try:
         while result.interruptions:
@@ -33,7 +33,7 @@ async def run(sayso: Sayso, agent: Agent[Any], input: str | list[TResponseInputI
                 if isinstance(item, ToolCallOutputItem) and (
                     permit := permits.pop((item.agent.name, item.call_id), None)
                 ):
-                    await sayso.aio.report(permit, item.output if str(item.output).startswith(_FAILED) else None)
+                    await sayso.aio.report(permit, item.output if item.output == failed else None)
     finally:
         for task in waiting.values():
             task.cancel()
