@@ -106,7 +106,7 @@ impl Scene {
 
 #[test]
 fn every_route_has_a_row() {
-    let document = serde_json::to_value(sayso_server::openapi()).unwrap();
+    let document = sayso_server::openapi();
     let served = document["paths"].as_object().unwrap().iter().flat_map(|(path, methods)| {
         methods.as_object().unwrap().keys().map(move |method| format!("{} {path}", method.to_uppercase()))
     });
