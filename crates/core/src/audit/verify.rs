@@ -74,14 +74,14 @@ impl Chain {
 
 /// Checks an export in either format, one entry at a time. It fails only when `export` cannot be read.
 pub fn verify(mut export: impl BufRead, known: Option<Digest>) -> io::Result<Verification> {
-    const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
-    if export.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
-        export.consume(BYTE_ORDER_MARK.len());
-    }
-    let mut chain = Chain::new(known);
-    let broken = match export.fill_buf()?.trim_ascii_start().first() {
+    let mut start = Vec::new();
+    export.by_ref().take(1024).read_to_end(&mut start)?;
+    let start = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start);
+    let (export, mut chain) = (start.chain(export), Chain::new(known));
+    let broken = match start.trim_ascii_start().first() {
         Some(b'{') | None => read_json_lines(export, &mut chain)?,
-        Some(_) => read_csv(export, &mut chain)?,
+        // Spreadsheets save with the separator of their locale.
+        Some(_) => read_csv(export, *start.iter().find(|byte| b",;\t".contains(byte)).unwrap_or(&b','), &mut chain)?,
     };
     Ok(chain.finish(broken.map(|(line, how)| format!("at line {line}, {how}"))))
 }
@@ -106,9 +106,7 @@ fn read_json_lines(mut export: impl BufRead, chain: &mut Chain) -> io::Result<Br
     Ok(None)
 }
 
-fn read_csv(mut export: impl BufRead, chain: &mut Chain) -> io::Result<Break> {
-    // Spreadsheets save with the separator of their locale.
-    let delimiter = export.fill_buf()?.iter().copied().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
+fn read_csv(export: impl Read, delimiter: u8, chain: &mut Chain) -> io::Result<Break> {
     let mut rows = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(export);
     let header = rows.byte_headers()?.clone();
     let place = |name: &str| header.iter().position(|cell| cell.trim_ascii().eq_ignore_ascii_case(name.as_bytes()));
@@ -124,7 +122,7 @@ fn read_csv(mut export: impl BufRead, chain: &mut Chain) -> io::Result<Break> {
         let cells = places.map(|place| String::from_utf8_lossy(row.get(place).unwrap_or_default()));
         let entry = Entry::from_cells(cells.each_ref().map(|cell| &**cell));
         if let Err(how) = entry.map_err(unreadable).and_then(|entry| chain.push(&entry)) {
-            return Ok(Some((row.position().map_or(0, csv::Position::line), how)));
+            return Ok(Some((row.position().map_or(0, csv::Position::record) + 1, how)));
         }
     }
     Ok(None)
@@ -163,7 +161,7 @@ mod tests {
     fn check(entries: &[Entry], known: Option<Digest>, expected: &str) {
         for file in files(entries) {
             for saved in [format!("\u{feff}{file}\r\n\r\n"), file] {
-                let found = verify(saved.as_bytes(), known).unwrap();
+                let found = verify(io::BufReader::with_capacity(1, saved.as_bytes()), known).unwrap();
                 assert!(found.summary.contains(expected), "{}", found.summary);
                 assert_eq!(found.intact, expected.contains("are intact"));
             }
@@ -187,6 +185,20 @@ mod tests {
         check(&changed, None, "entry 3 follows entry 1");
         check(&ledger()[..3], Some(ledger()[3].hash), "the end was cut off");
         check(&[], None, "no entries");
+    }
+
+    #[test]
+    fn a_spreadsheets_own_separator_is_read_and_a_break_has_its_line() {
+        let [lines, csv] = files(&ledger());
+        let mut saved = csv::WriterBuilder::new().delimiter(b';').from_writer(Vec::new());
+        for row in csv::ReaderBuilder::new().has_headers(false).from_reader(csv.as_bytes()).records() {
+            saved.write_record(&row.unwrap()).unwrap();
+        }
+        let saved = String::from_utf8(saved.into_inner().unwrap()).unwrap();
+        for (file, line) in [(lines, 4), (csv, 5), (saved, 5)] {
+            let found = verify(io::BufReader::with_capacity(1, file.replace("zoë", "eve").as_bytes()), None).unwrap();
+            assert!(found.summary.contains(&format!("at line {line}, entry 4 was changed")), "{}", found.summary);
+        }
     }
 
     #[test]
