@@ -3,7 +3,7 @@
 use sayso_client::Client;
 use sayso_core::insights::{Counts, Insights, InsightsFilter, ToolCounts};
 
-use crate::output::{Output, Page, joined, local};
+use crate::output::{Output, Page, local};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -48,7 +48,7 @@ fn describe(page: &mut Page, insights: &Insights) {
 
     let row = |it: &ToolCounts, counts: [u64; 3]| {
         let [first, second, third] = counts.map(|count| count.to_string());
-        [it.agent.clone(), joined(&it.tool), first, second, third]
+        [it.agent.clone(), it.tool.as_deref().unwrap_or("(no tool)").into(), first, second, third]
     };
     page.heading("The noisiest tools");
     let rows = insights.noisiest.iter().map(|it| row(it, [it.counts.interruptions, it.counts.approved, it.counts.rejected]));

@@ -105,8 +105,8 @@ impl Serve {
             // Listening for signals comes first, so that one sent right after the greeting is not fatal.
             let stop = stop_signal()?;
             let server = Server::start(config)?;
-            let founded = server.is_empty()?.then(|| server.create_organization(&self.organization, &self.admin)).transpose()?;
-            let (url, invite) = (format!("http://{}", server.address()), founded.map(|founded| founded.invite));
+            let invite = server.invite_first_admin(&self.organization, &self.admin)?;
+            let url = format!("http://{}", server.address());
             self.output.show(&json!({ "url": url, "invite": invite }), |page| {
                 page.line(format!("Sayso is listening on {url}"));
                 if let Some(invite) = &invite {

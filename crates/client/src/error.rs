@@ -2,6 +2,7 @@
 
 use std::{error::Error as _, io};
 
+use rustls::CertificateError::{BadSignature, UnknownIssuer};
 use sayso_core::problem::{Code, Problem};
 
 use crate::Address;
@@ -58,7 +59,7 @@ impl Error {
             cause = inner;
         }
         let cause = match (cause.downcast_ref(), cause.downcast_ref::<io::Error>().map(io::Error::kind)) {
-            (Some(rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer)), _) => {
+            (Some(rustls::Error::InvalidCertificate(UnknownIssuer | BadSignature)), _) => {
                 let cause = "its authority is unknown here; add it to the system's certificates".into();
                 return Self::Certificate { server, cause };
             }

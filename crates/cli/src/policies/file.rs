@@ -111,7 +111,7 @@ fn tidy(table: &mut DeTable<'_>) {
 /// Turns serde's "unknown field `x`, expected one of `a`, `b`" into a suggestion.
 fn with_nearest(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
-    let Some(typed) = names.next().filter(|_| message.starts_with("unknown ")) else { return message.trim().into() };
+    let Some(typed) = names.next().filter(|_| message.starts_with("unknown ")) else { return message.trim().replace("expected f64", "expected a number, with no quotes") };
     let valid: Vec<_> = names.collect();
     let likeness = |name: &&&str| (strsim::jaro_winkler(typed, name) * 1000.0) as u32;
     let nearest = valid.iter().max_by_key(likeness).unwrap_or(&"");

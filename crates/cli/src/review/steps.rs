@@ -52,7 +52,7 @@ impl List {
             let state = deadline.map_or(joined([standing.label].into_iter().chain(standing.run)), |deadline| deadline.sentence(now()));
             let heading = Text::clipped(request.sent.heading(), 50);
             let what = preview.map_or(heading.to_string(), |preview| format!("{heading}: {preview}"));
-            [id.to_string(), local(created_at), agent.to_string(), state, what]
+            [id.to_string(), local(created_at), agent.to_string(), state, Text::clipped(&what, 80).to_string()]
         };
         self.output.show(&listed, |page| {
             let none = if status == Some(Status::Pending) { "Nothing is waiting. --all lists the past too." } else { "None." };

@@ -1,3 +1,7 @@
+use std::{io::{BufRead, BufReader, Write}, process::Stdio};
+
+use sayso_server::{Config, Server};
+
 use crate::site::{Run, Site, says};
 
 const REFUND: &str = r#"{"tool": "refund", "title": "Refund", "arguments": {"order": 9007199254740993, "amount": 10.50}}"#;
@@ -51,4 +55,30 @@ fn an_agents_text_cannot_act_on_the_terminal_or_leave_the_frame() {
     for screen in [card, site.sayso("list").prints(), site.sayso("review").prints()] {
         assert!(!screen.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']) && !screen.contains("\n└ Approved"), "{screen}");
     }
+}
+
+#[test]
+fn the_reviewer_outlasts_a_restart_and_a_quicker_colleague() {
+    let mut site = Site::start();
+    let key = site.agent("billing", "rules = []");
+    let mut reviewer = site.sayso("review").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut screen = BufReader::new(reviewer.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let mut shows = |words: &str| assert!(screen.any(|line| line.contains(words)), "it never showed {words:?}");
+    shows("Nothing is waiting");
+    let first = site.submit(&key, REFUND);
+    shows(&first);
+
+    let config = Config::new(format!("sqlite://{}", site.home.path("sayso.db").display())).listen(site.server.address());
+    site.server.stop();
+    shows("Offline");
+    site.server = Server::start(config).unwrap();
+    shows("Back online");
+    site.sayso(&format!("reject {first} no")).prints();
+    shows("Meanwhile: Rejected by admin@example.com");
+
+    shows(&site.submit(&key, r#"{"tool": "second"}"#));
+    writeln!(reviewer.stdin.as_ref().unwrap(), "a").unwrap();
+    shows("Approved by admin@example.com");
+    site.sayso("logout").prints();
+    assert_eq!(reviewer.wait().unwrap().code(), Some(1));
 }
