@@ -175,3 +175,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn only_telling_paths_follow_the_arguments() {
+    let rows = |arguments: serde_json::Value, paths: &[&str]| {
+        let sent = json!({"tool": "t", "arguments": arguments, "context": {"project": "/p", "paths": paths}});
+        Sheet::of(&request_with(&sent.to_string(), json!({}))).iter().last().unwrap().to_string()
+    };
+    assert_eq!(rows(json!({"command": "git push"}), &["/p/push"]), "  $ git push");
+    assert_eq!(rows(json!({"command": "cat link x"}), &["/private/key", "/p/x"]), "  │ /private/key");
+    assert_eq!(rows(json!({"path": "/p/a"}), &["/p/a"]), "path: /p/a");
+    assert_eq!(rows(json!({"path": "/p/link"}), &["/p/.git/config"]), "  │ /p/.git/config");
+}

@@ -79,7 +79,8 @@ impl Text {
             let (length, mark) = match next {
                 _ if blanks > BLANKS => (blanks, Some((format!("{blanks} spaces"), false))),
                 _ if blanks > 0 => (blanks, None),
-                '\n' => (1, (!breaks).then(|| ("↵".into(), false))),
+                '\n' if breaks => (1, None),
+'\n' => { let count = rest.bytes().take_while(|byte| *byte == b'\n').count(); (count, Some(("↵".repeat(count.min(3)), false))) }
                 '\r' if rest.starts_with("\r\n") || rest.len() == 1 => (1, Some(("CR".into(), false))),
                 _ if is_hidden(text, at, next) => (next.len_utf8(), Some((code_point(next), true))),
                 _ => (next.len_utf8(), None),

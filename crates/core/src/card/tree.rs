@@ -32,11 +32,7 @@ impl Sheet {
         } else if let Some(first) = tokens.next().filter(|_| arguments != "{}") {
             sheet.tree(0, Label::Top, first, &mut tokens);
         }
-        // One path that the arguments spell out the same way tells the reviewer nothing new.
-        let spelt_out = |path: &String| Tokens(arguments).any(|token| unquoted(token).is_some_and(|it| it == *path));
-        if !matches!(sent.paths(), [only] if spelt_out(only)) {
-            sheet.paths(sent);
-        }
+        sheet.paths(telling_paths(sent, arguments));
         for (name, text) in overflow(sent) {
             sheet.section(name, text);
         }
@@ -49,17 +45,14 @@ impl Sheet {
         if let Some(arguments) = &sent.arguments {
             sheet.lines(0, arguments.text().split('\n').map(|line| (Tone::Text, line)));
         }
-        sheet.paths(sent);
-        if let Some(details) = &sent.details {
+        sheet.paths(sent.paths().iter().collect());
+ if let Some(details) = &sent.details {
             sheet.section("Details", details);
         }
         sheet
     }
 
-    fn paths(&mut self, sent: &Submission) {
-        if !sent.paths().is_empty() {
-            self.line(0, Tone::Note, "Paths that it touches");
-            sent.paths().iter().for_each(|path| self.line(1, Tone::Text, path));
+    fn paths(&mut self, paths: Vec<&String>) { if !paths.is_empty() { self.line(0, Tone::Note, "Paths that it touches"); paths.iter().for_each(|path| self.line(1, Tone::Text, path));
         }
     }
 
@@ -136,6 +129,24 @@ impl Sheet {
         let depth = self.open(0, Label::Field("policy"));
         self.diff(depth, &before.as_ref().map(policy_lines).unwrap_or_default(), &policy_lines(after));
     }
+}
+
+/// The touched paths that tell the reviewer something. A gate resolves every word of a command as if it were a path, so
+/// of those only the ones outside the project do. The raw view lists them all.
+fn telling_paths<'a>(sent: &'a Submission, arguments: &str) -> Vec<&'a String> {
+    if sent.paths().is_empty() {
+        return Vec::new();
+    }
+    let context = sent.context.as_ref();
+    let project = context.and_then(|context| context.project.as_deref().or(context.cwd.as_deref()));
+    let is_inside = |path: &str| {
+        let rest = project.and_then(|project| path.strip_prefix(project));
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']))
+    };
+    let strings = || Tokens(arguments).filter_map(|token| token.strip_prefix('"')?.strip_suffix('"'));
+    let is_command = strings().any(|name| COMMAND_FIELDS.contains(&name));
+    let is_spelt_out = matches!(sent.paths(), [only] if strings().any(|text| text == only));
+    sent.paths().iter().filter(|path| !(is_spelt_out || is_command && is_inside(path))).collect()
 }
 
 #[derive(Deserialize)]

@@ -131,8 +131,8 @@ pub fn precedent(state: &State) -> (Option<Text>, Option<Text>) {
     let counts = [(past.approved, "approved"), (past.rejected, "rejected")].into_iter().filter(|(count, _)| *count > 0);
     let counts: Vec<_> = counts.map(|(count, how)| format!("{count} {how}")).collect();
     let rejection = past.last_rejection.as_ref().map(|last| {
-        let what = if last.same_call { "this very call" } else { "a like call" };
+        let what = if last.same_call { "this very call" } else { "a call like this" };
         Text::line(&format!("{} rejected {what}: “{}”", last.by, last.reason))
     });
-    ((!counts.is_empty()).then(|| Text::line(&format!("Like calls before: {}", counts.join(", ")))), rejection)
+    ((!counts.is_empty()).then(|| Text::line(&format!("Calls like this: {}", counts.join(", ")))), rejection)
 }
