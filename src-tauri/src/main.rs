@@ -17,6 +17,8 @@ use sayso_client::Profiles;
 use sayso_inbox::{Cause, Failure, Inbox, api::Command, shell::Shell};
 use tauri::{App, AppHandle, Manager, RunEvent, State, async_runtime, ipc::Response};
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, prelude::*};
 
 /// Starts Sayso in the tray, or shows the one that is running.
 #[derive(Default, Parser)]
@@ -38,7 +40,8 @@ struct Arguments {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    tracing_subscriber::fmt().with_max_level(tracing::Level::WARN).with_writer(std::io::stderr).init();
+    let ours = Targets::new().with_target("sayso", Level::WARN).with_default(Level::ERROR);
+    tracing_subscriber::fmt().with_ansi(false).with_writer(std::io::stderr).finish().with(ours).init();
     run(arguments).unwrap_or_else(|error| {
         eprintln!("sayso-desktop: {error}");
         ExitCode::FAILURE

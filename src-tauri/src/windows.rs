@@ -73,7 +73,8 @@ pub fn present(app: &AppHandle, window: Window, wanted: Presence) -> tauri::Resu
 fn create(app: &AppHandle, window: Window) -> tauri::Result<()> {
     let builder = WebviewWindowBuilder::new(app, label(window), WebviewUrl::default())
         .visible(false)
-        .focused(false)
+        // A hidden window can take the focus on Windows, and on Linux one that is made without it never gets it.
+        .focused(cfg!(target_os = "linux"))
         .disable_drag_drop_handler()
         .general_autofill_enabled(false)
         .on_navigation(|url| url.scheme() == "tauri" || url.host_str() == Some("tauri.localhost"))
@@ -101,9 +102,33 @@ fn show(view: &WebviewWindow, window: Window) -> tauri::Result<()> {
     if window == Window::Popup && !view.is_visible()? {
         place(view)?;
     }
+    bring_forward(view)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn bring_forward(view: &WebviewWindow) -> tauri::Result<()> {
     view.show()?;
     view.unminimize()?;
     view.set_focus()
+}
+
+/// The user's click went to the panel or the notification service, so the window manager would take this window for
+/// one that steals the focus, unless it is given the present time.
+#[cfg(target_os = "linux")]
+fn bring_forward(view: &WebviewWindow) -> tauri::Result<()> {
+    use gtk::prelude::*;
+
+    let own = view.clone();
+    view.run_on_main_thread(move || {
+        let Ok(window) = own.gtk_window() else { return };
+        window.realize();
+        let x11 = window.window().and_then(|window| window.downcast::<gdkx11::X11Window>().ok());
+        let now = x11.map_or(0, |x11| gdkx11::x11_get_server_time(&x11));
+        window.children().iter().for_each(WidgetExt::show_all);
+        // The first call shows it, and only the second asks for the focus, which a popup is not given unasked.
+        window.present_with_time(now);
+        window.present_with_time(now);
+    })
 }
 
 fn place(popup: &WebviewWindow) -> tauri::Result<()> {
@@ -141,11 +166,7 @@ fn destroy(view: &WebviewWindow) -> tauri::Result<()> {
             thread::sleep(Duration::from_millis(10));
         }
     }
-    // SAFETY: it only hands free memory back to the system, which glibc otherwise keeps.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    unsafe {
-        libc::malloc_trim(0)
-    };
+    sayso_server::return_free_memory();
     Ok(())
 }
 
