@@ -45,6 +45,12 @@ async function listedInvite(h: History): Promise<string> {
 /** By method and path as in the OpenAPI document; words after those tell variants apart. */
 export const CASES: Record<string, Case> = {
   "GET /healthz": get("/healthz"),
+  "GET /metrics": get("/metrics"),
+  "GET /join": get("/join"),
+  "GET /v1/sso": get("/v1/sso"),
+  "GET /v1/webhooks": get("/v1/webhooks"),
+  "GET /v1/audit/export of an empty range": get("/v1/audit/export?to=2020-01-01T00:00:00Z"),
+  "GET /v1/audit/report of an empty range": get("/v1/audit/report?to=2020-01-01T00:00:00Z"),
   "GET /v1/agent": (h) => () => h.agent("GET", "/v1/agent"),
   "GET /v1/requests": get("/v1/requests"),
   "GET /v1/requests by status": get("/v1/requests?status=allowed"),
@@ -112,5 +118,6 @@ export const SCANS: Record<string, Case> = {
   "POST /v1/baseline/replay": send("POST", "/v1/baseline/replay", () => ({ unlisted: "hold" })),
   "GET /v1/agents/{id}/suggestions": get("/v1/agents/agent/suggestions"),
   "GET /v1/requests/{id}/suggestion": get((h) => `/v1/requests/${h.early.id}/suggestion`),
+  "GET /v1/audit/verify": get("/v1/audit/verify"),
   "GET /v1/insights": get("/v1/insights"),
 };
