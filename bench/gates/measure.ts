@@ -26,11 +26,11 @@ function print(gate: string, size: string, times: number[], without?: number[]) 
 
 /** Whole processes, from start to exit. Node would add a millisecond of its own to each. */
 async function processes(command: string, runs: number, input = ""): Promise<number[]> {
-  const [fed, results] = [`${server.folder}/input`, `${server.folder}/results.json`];
+  const [fed, results] = [`${server.folder}/input`, `${server.folder}/results`];
   writeFileSync(fed, input);
   // Bash starts the program much as an agent's shell would.
-  const loop = `for ((i = 0; i < ${runs + 5}; i++)); do a=$EPOCHREALTIME; "\${words[@]}" < ${fed} || exit; echo $a $EPOCHREALTIME >&3; done 3> ${results}`;
-  writeFileSync(`${server.folder}/loop`, `words=(${command})\n${loop}`);
+  const loop = `for ((i = 0; i < ${runs + 5}; i++)); do a=$EPOCHREALTIME; "\${words[@]}" <<< "$input" || exit; echo $a $EPOCHREALTIME >&3; done 3> ${results}`;
+  writeFileSync(`${server.folder}/loop`, `words=(${command})\ninput=$(< ${fed})\n${loop}`);
   const { stdout } = await run("bash", [`${server.folder}/loop`], { env, cwd });
   assert.equal(stdout, "", "the call was not allowed");
   const lines = readFileSync(results, "utf8").trim().split("\n").slice(5);

@@ -7,6 +7,7 @@ mod gate;
 pub mod hooks;
 mod json;
 pub mod mcp;
+mod pipes;
 mod process;
 pub mod sample;
 pub mod shell;

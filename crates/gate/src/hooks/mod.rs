@@ -23,7 +23,7 @@ pub use settings::{Installation, Settings};
 pub use starter::{enroll, enroll_installed, starter_policy};
 use tokio::io::AsyncReadExt;
 
-use crate::{Error, Gate, Passage, Result, Signals, gate::now, json::MESSAGE_BYTES, process::abandoned};
+use crate::{Error, Gate, Passage, Result, Signals, gate::now, json::MESSAGE_BYTES, pipes, process::abandoned};
 
 /// An agent writes the whole event at once, so this passes only when something is wrong.
 const INPUT_WITHIN: Duration = Duration::from_secs(10);
@@ -106,7 +106,7 @@ impl Hook {
 
 async fn read_input() -> Result<String> {
     let mut input = String::new();
-    let mut stdin = tokio::io::stdin().take(MESSAGE_BYTES as u64 + 1);
+    let mut stdin = pipes::stdin().take(MESSAGE_BYTES as u64 + 1);
     let read = tokio::time::timeout(INPUT_WITHIN, stdin.read_to_string(&mut input)).await;
     match read.map_err(|_| Error::Unusable("the hook's input did not end".into()))? {
         Ok(..=MESSAGE_BYTES) => Ok(input),

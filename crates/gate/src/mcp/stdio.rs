@@ -13,7 +13,7 @@ use super::{
     exchange::{Exchange, Line, Part, Sink, next_line, text},
     message::{INVALID_REQUEST, Message, one_line, refusal},
 };
-use crate::{Error, Result, json::MESSAGE_BYTES};
+use crate::{Error, Result, json::MESSAGE_BYTES, pipes};
 
 /// How long the calls that are running may still take once the client has closed its side.
 const LAST_ANSWERS: Duration = Duration::from_secs(5);
@@ -53,7 +53,7 @@ pub(super) async fn serve(proxy: &Arc<Proxy>, stopped: impl Future<Output = ()>)
 }
 
 async fn read(proxy: &Arc<Proxy>, sink: &Sink, exchanges: &TaskTracker) {
-    let mut stdin = BufReader::with_capacity(1 << 16, tokio::io::stdin());
+    let mut stdin = BufReader::with_capacity(1 << 16, pipes::stdin());
     while let Some(line) = next_line(&mut stdin).await {
         let message = match line {
             Line::Whole(line) => Message::parse(&line),
@@ -86,7 +86,7 @@ async fn read(proxy: &Arc<Proxy>, sink: &Sink, exchanges: &TaskTracker) {
 }
 
 async fn write(parts: &mut mpsc::UnboundedReceiver<Part>) -> Option<()> {
-    let mut stdout = tokio::io::stdout();
+    let mut stdout = pipes::stdout();
     loop {
         match parts.recv().await? {
             Part::Response(event) if event.data.is_none() => return None,
