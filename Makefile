@@ -12,7 +12,8 @@ SUITES := $(patsubst tests/%/run,test-%,$(wildcard tests/*/run))
 SLOW := test-agents test-faults-long test-fuzz test-install
 BENCHES := $(patsubst bench/%/run,bench-%,$(wildcard bench/*/run))
 
-.PHONY: help run test lint format test-rust bench package record-upgrade sdks example-chat example-investigation setup build release $(SUITES) $(BENCHES)
+.PHONY: help run test lint format test-rust bench package screenshots record-upgrade sdks
+.PHONY: example-chat example-investigation setup build release $(SUITES) $(BENCHES)
 .NOTPARALLEL:
 
 help:
@@ -58,7 +59,10 @@ $(BENCHES): bench-%: setup release
 package: release sdks ## Build the installer, an archive of sayso and the SDKs into dist/
 	scripts/package
 
-record-upgrade: build
+screenshots: build ## Retake the manual's screenshots
+	PATH="$(TARGET)/debug:$$PATH" tests/desktop/headless node tests/desktop/screenshots.ts
+
+record-upgrade: build ## Keep this version's data for later versions to open
 	PATH="$(TARGET)/debug:$$PATH" tests/desktop/headless node tests/upgrade/record.ts
 
 test-install: package

@@ -34,9 +34,8 @@ export class Server {
     return server;
   }
 
-  /** Starts the program, on a new port each time. */
-  async serve() {
-    const options = ["--database", this.database, "--listen", "127.0.0.1:0", "--log", "error", "--json"];
+  async serve(address = "127.0.0.1:0") {
+    const options = ["--database", this.database, "--listen", address, "--log", "error", "--json"];
     const child = spawn("sayso", ["serve", ...options], { stdio: ["ignore", "pipe", "inherit"] });
     this.#process = child;
     let greeting = "";
