@@ -77,7 +77,7 @@ impl Doctor {
 
     fn announce_request(&self, report: &Report) -> anyhow::Result<bool> {
         if !self.no_request {
-            report.say(|page| page.note("  …  sending a test request: approve or reject it in Sayso"))?;
+            report.say(|page| page.note("  … sending a test request: approve or reject it in Sayso"))?;
         }
         Ok(!self.no_request)
     }
@@ -103,8 +103,8 @@ impl Report {
     fn add(&mut self, check: Result<String, Error>) -> anyhow::Result<bool> {
         let (ok, detail) = check.map_or_else(|error| (false, error.to_string()), |detail| (true, detail));
         self.say(|page| match ok {
-            true => page.line(format!("  ok {detail}")),
-            false => page.styled(&Style::new().red(), format!("  no {detail}")),
+            true => page.line(format!("  ✓ {detail}")),
+            false => page.styled(&Style::new().red(), format!("  ✗ {detail}")),
         })?;
         self.checks.push(json!({"subject": self.subject, "ok": ok, "detail": detail}));
         Ok(ok)

@@ -119,6 +119,8 @@ pub fn starter_policy(agent: CodingAgent) -> Policy {
     rules.extend(WRITING_OPTIONS.map(|command| rule(Mode::Hold, shell, Some(command), None)));
     rules.extend(["sayso", "sayso-desktop"].map(|command| rule(Mode::Hold, shell, Some(command), None)));
     rules.extend(SECRETS.iter().chain(&SETTINGS).map(|path| rule(Mode::Hold, "*", None, Some(path))));
+    // Git takes any folder with a HEAD in it for a repository, and runs the programs that its settings name.
+    rules.extend([(files, None), (shell, Some("> *"))].map(|(tool, command)| rule(Mode::Hold, tool, command, Some("**/HEAD"))));
     Policy { rules, ..Policy::default() }
 }
 

@@ -32,6 +32,7 @@ const SHELLS: [(CodingAgent, &str); 4] = [
 fn reading_commands_run() {
     const LINES: &str = "git status
         git diff HEAD~1 -- src | head -50
+        git show HEAD
         git log --oneline -5 && git branch --show-current
         cd src && ls -la
         rg -n 'fn main' src/*.rs 2>/dev/null || true
@@ -67,6 +68,7 @@ fn other_commands_wait() {
         echo x > dangling
         echo $API_KEY
         echo x >> .git/config
+        echo 'ref: refs/heads/main' > bare/HEAD
         echo {} > .claude/settings.local.json
         find . -delete
         find . -exec rm {} +
@@ -86,7 +88,7 @@ fn other_commands_wait() {
 #[test]
 fn files_in_the_project_are_free_and_secrets_and_settings_are_not() {
     let files = ["src/a.rs", "new.md", ".env.example", ".env", "k.PEM", "link/file", "dangling", ".git/hooks/pre-commit"];
-    let files = files.into_iter().chain([".mcp.json", ".codex/config.toml", "~/.ssh/config", "~/.claude/settings.json"]);
+    let files = files.into_iter().chain(["bare/HEAD", ".mcp.json", ".codex/config.toml", "~/.ssh/config", "~/.claude/settings.json"]);
     for (agent, tool) in [(CodingAgent::Claude, "Write"), (CodingAgent::Gemini, "read_file")] {
         let running = running(starter_policy(agent), files.clone().map(|file| (tool, json!({"file_path": file}))));
         assert_eq!(running.iter().map(|call| &call["file_path"]).collect::<Vec<_>>(), ["src/a.rs", "new.md", ".env.example"]);
