@@ -703,7 +703,11 @@ export type Replayed = { id: RequestId, agent: string,
 /**
  * The title, or else the tool.
  */
-heading: string, created_at: Time,
+heading: string,
+/**
+ * A line of what it would run.
+ */
+preview: string | null, created_at: Time,
 /**
  * What really became of it.
  */

@@ -46,6 +46,8 @@ pub struct Replayed {
     pub agent: String,
     /// The title, or else the tool.
     pub heading: String,
+    /// A line of what it would run.
+    pub preview: Option<String>,
     pub created_at: Time,
     /// What really became of it.
     pub status: Status,
@@ -145,6 +147,7 @@ impl<'a> Replayer<'a> {
             id: past.id,
             agent: agent.into(),
             heading: past.call.sent().heading().into(),
+            preview: None,
             created_at: past.created_at,
             status: past.status,
             before,

@@ -123,14 +123,14 @@ impl Line {
             let words = command.words.iter().enumerate().filter(|(index, _)| *index != program);
             for (_, word) in words.filter(|(_, word)| word.is_known()) {
                 let text = word.text.as_str();
-                let whole = match text.strip_prefix('-') {
-                    None => Some(text),
-                    Some(flag) if !flag.starts_with('-') && flag.contains('/') => flag.get(1..),
-                    Some(_) => None,
-                };
+                let whole = Some(text).filter(|text| !text.starts_with('-'));
+                // A short option's value can follow its letter, or a cluster of letters, as in `-rf/etc/hosts`.
+                let short = text.strip_prefix('-').filter(|flags| !flags.starts_with('-') && flags.contains(['/', '.', '_']));
+                let after_letter = short.and_then(|flags| flags.get(1..));
+                let after_cluster = short.map(|flags| flags.trim_start_matches(char::is_alphanumeric));
                 let value = text.split_once('=').map(|(_, value)| value);
                 let upload = value.unwrap_or(text).strip_prefix('@');
-                let texts = [whole, value, upload].into_iter().flatten().filter(|text| !matches!(*text, "" | "/dev/null"));
+                let texts = [whole, after_letter, after_cluster, value, upload].into_iter().flatten().filter(|text| !matches!(*text, "" | "/dev/null"));
                 operands.extend(texts.map(|text| Operand { text: text.into(), glob: word.kind == Kind::Glob }));
             }
         }

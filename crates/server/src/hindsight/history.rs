@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use sayso_core::{
+    card::Preview,
     ids::{AgentId, RequestId},
     ledger::LAST_SEQ,
     policy::{Call, Past, Replay},
@@ -54,7 +55,7 @@ impl History {
     }
 
     /// Hands over each request, oldest first, or `None` for an erased one. Its id lacks the random part, which costs
-    /// more to read than all the rest: `complete_ids` adds that to the few that are shown.
+    /// more to read than all the rest: `complete` adds that to the few that are shown.
     pub fn each(mut self, scope: &mut Scope<'_>, mut take: impl FnMut(&mut Scope<'_>, Option<Past>) -> Result<()>) -> Result<()> {
         let sql = "SELECT r.pos, r.agent, r.created, r.status, b.salt, b.body
                    FROM requests r JOIN bodies b ON b.pos = r.pos WHERE r.pos = ANY($1) ORDER BY r.pos";
@@ -85,11 +86,16 @@ fn read(row: &dyn Row) -> Result<Option<Past>> {
     row.maybe_text(4)?.map(past).transpose()
 }
 
-pub fn complete_ids(scope: &mut Scope<'_>, mut replay: Replay) -> Result<Replay> {
+/// Fills in the id and the preview of each listed change.
+pub fn complete(scope: &mut Scope<'_>, mut replay: Replay) -> Result<Replay> {
     let positions: Vec<_> = replay.changes.iter().map(|change| pos(scope.org, change.id.seq)).collect();
-    let sql = "SELECT state FROM requests WHERE pos = ANY($1)";
-    for id in scope.db.all(sql, params![&positions[..]], |row| Ok(row.doc::<State>(0)?.id))? {
-        replay.changes.iter_mut().filter(|change| change.id.seq == id.seq).for_each(|change| change.id = id);
-    }
+    let sql = "SELECT r.state, b.body FROM requests r JOIN bodies b ON b.pos = r.pos WHERE r.pos = ANY($1)";
+    scope.db.each(sql, params![&positions[..]], &mut |row| {
+        let id = row.doc::<State>(0)?.id;
+        if let Some(change) = replay.changes.iter_mut().find(|change| change.id.seq == id.seq) {
+            (change.id, change.preview) = (id, Preview::of(&row.doc(1)?).map(|preview| preview.to_string()));
+        }
+        Ok(())
+    })?;
     Ok(replay)
 }

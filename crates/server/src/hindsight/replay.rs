@@ -6,7 +6,7 @@ use sayso_core::{
     policy::{Compiled, Policies, Policy, Replay, Replayer},
 };
 
-use super::history::{History, complete_ids};
+use super::history::{History, complete};
 use crate::{
     access::{Permitted, to},
     directory::agents,
@@ -44,7 +44,7 @@ pub fn replay(scope: &mut Scope<'_>, history: History, drafts: &[Draft<'_>]) -> 
         }
         Ok(())
     })?;
-    replayers.into_iter().map(|replayer| complete_ids(scope, replayer.finish())).collect()
+    replayers.into_iter().map(|replayer| complete(scope, replayer.finish())).collect()
 }
 
 fn compile(scope: &mut Scope<'_>, draft: Policy) -> Result<Compiled> {

@@ -83,6 +83,7 @@ async fn a_habit_becomes_a_suggestion_that_changes_nothing_until_it_is_adopted()
     assert_eq!(column(&listed["suggestions"], "title"), ["Always run Bash `cargo test -p *`"]);
     let suggestion = &listed["suggestions"][0];
     assert_eq!((&suggestion["approved"], &suggestion["replay"]["summary"]), (&json!(5), &json!("5 fewer interruptions")));
+    assert_eq!(suggestion["replay"]["changes"][0]["preview"], "cargo test -p crate4");
     assert_eq!(bash(&agent, "cargo test -p new").await["status"], "pending");
 
     let adopt = world.admin.request(Method::PUT, "/v1/agents/coder/policy").json(&suggestion["policy"]);

@@ -200,4 +200,6 @@ fn operands_are_the_words_that_may_name_files() {
     let expected = [("src", false), ("cat *.pem", false), ("a.txt", false), ("b c", false), ("~/out", false), ("*.pem", true)];
     assert_eq!(operands, expected.map(|(text, glob)| (text.to_string(), glob)));
     assert_eq!(line.folders(), ["src"]);
+    let attached = Line::parse("grep -rf/etc/hosts -f.env").operands();
+    assert!(["/etc/hosts", ".env"].iter().all(|path| attached.iter().any(|operand| operand.text == *path)));
 }
