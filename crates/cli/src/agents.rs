@@ -106,7 +106,10 @@ impl Saving {
     fn check(&self, may_replace: bool) -> anyhow::Result<()> {
         let Some(name) = &self.save else { return Ok(()) };
         let taken = Profiles::of_user()?.path(name)?.exists();
-        ensure!(may_replace || !taken, "the profile {name:?} holds another key: choose another name, or remove it first");
+        ensure!(
+            may_replace || !taken,
+            "the profile {name:?} holds another key: choose another name, or remove it first"
+        );
         Ok(())
     }
 
@@ -129,7 +132,9 @@ impl Command {
             saving.check(rotates)?;
             let created = client.create_key(agent, &key).await?;
             let others = if rotates { " Its other keys no longer work." } else { "" };
-            output.show(&created, |page| page.copyable(format!("A new key for {agent}, shown once.{others}"), &created.token))?;
+            output.show(&created, |page| {
+                page.copyable(format!("A new key for {agent}, shown once.{others}"), &created.token)
+            })?;
             saving.save(client, &created.token)
         };
         match self {
@@ -137,7 +142,14 @@ impl Command {
                 let agents = client.agents().await?;
                 let row = |AgentDetail { agent, keys }: &AgentDetail| {
                     let (version, group) = (agent.policy_version.to_string(), joined(&agent.route.group));
-                    [agent.name.clone(), state(agent).into(), version, group, keys.len().to_string(), agent.id.to_string()]
+                    [
+                        agent.name.clone(),
+                        state(agent).into(),
+                        version,
+                        group,
+                        keys.len().to_string(),
+                        agent.id.to_string(),
+                    ]
                 };
                 output.show(&agents, |page| {
                     let none = "There are no agents yet: `sayso agent create NAME` adds one.";
@@ -149,7 +161,8 @@ impl Command {
                 output.show(&detail, |page| {
                     describe(page, &detail.agent);
                     page.heading("Keys");
-                    let rows = detail.keys.iter().map(|key| [key.id.to_string(), key.name.clone(), local(key.created_at)]);
+                    let rows =
+                        detail.keys.iter().map(|key| [key.id.to_string(), key.name.clone(), local(key.created_at)]);
                     page.table(["id", "name", "created"], rows, "It has no key.");
                 })
             }
@@ -157,10 +170,14 @@ impl Command {
                 saving.check(false)?;
                 let file = policy.as_deref().map(PolicyFile::read).transpose()?;
                 let policy = file.as_ref().map(|file| file.policy.clone());
-                let created = client.create_agent(&NewAgent { name, policy, route: Some(route.over(Route::default())) }).await;
+                let created =
+                    client.create_agent(&NewAgent { name, policy, route: Some(route.over(Route::default())) }).await;
                 let created = created.map_err(|error| PolicyFile::locate_in(file.as_ref(), error))?;
                 output.show(&created, |page| {
-                    page.copyable(format!("Created {}. Its key, for SAYSO_TOKEN, is shown once:", created.agent.name), &created.token);
+                    page.copyable(
+                        format!("Created {}. Its key, for SAYSO_TOKEN, is shown once:", created.agent.name),
+                        &created.token,
+                    );
                     if let Some(request) = created.held {
                         page.line(format!("It can work once an admin or reviewer has approved {request}."));
                     }
@@ -174,15 +191,19 @@ impl Command {
                 change(&agent, AgentChange { paused: None, route: Some(route) }).await
             }
             Self::Key { agent, name, saving } => new_key(&agent, NewKey { name, revoke_others: None }, saving).await,
-            Self::Rotate { agent, saving } => new_key(&agent, NewKey { name: None, revoke_others: Some(true) }, saving).await,
+            Self::Rotate { agent, saving } => {
+                new_key(&agent, NewKey { name: None, revoke_others: Some(true) }, saving).await
+            }
             Self::Revoke { agent, key } => {
                 client.revoke_key(&agent, key).await?;
                 output.done(&format!("Revoked {key}."))
             }
             Self::Tools { agent } => {
                 let tools = client.tools(&agent).await?;
-                let rows = tools.tools.iter().map(|it| [it.tool.clone(), it.approved.to_string(), it.rejected.to_string()]);
-                output.show(&tools, |page| page.table(["tool", "approved", "rejected"], rows, "It has used no tool yet."))
+                let rows =
+                    tools.tools.iter().map(|it| [it.tool.clone(), it.approved.to_string(), it.rejected.to_string()]);
+                output
+                    .show(&tools, |page| page.table(["tool", "approved", "rejected"], rows, "It has used no tool yet."))
             }
             Self::Remove { agent } => {
                 client.remove_agent(&agent).await?;
@@ -206,7 +227,10 @@ fn describe(page: &mut Page, agent: &Agent) {
         ("Agent", format!("{} ({})", agent.name, agent.id)),
         ("State", state(agent).into()),
         ("Policy", format!("version {}", agent.policy_version)),
-        ("Decided by", group.as_ref().map_or("admins and reviewers".into(), |group| format!("admins and the group {group}"))),
+        (
+            "Decided by",
+            group.as_ref().map_or("admins and reviewers".into(), |group| format!("admins and the group {group}")),
+        ),
         ("Notified first", joined(first.iter().flatten())),
         ("The rest after", joined(first.as_ref().map(|_| escalate_after.unwrap_or(Route::ESCALATE_AFTER)))),
         ("Reminder", joined(remind_before.map(|length| format!("{length} before a deadline")))),

@@ -37,12 +37,12 @@ pub enum Command {
     Export(Selection),
     /// Write one row for each request: what, who asked, who decided, why, and the outcome
     Report {
-#[command(flatten)]
-selection: Selection,
-/// Add the arguments and the outcome's text
-#[arg(long)]
-arguments: bool,
-},
+        #[command(flatten)]
+        selection: Selection,
+        /// Add the arguments and the outcome's text
+        #[arg(long)]
+        arguments: bool,
+    },
     /// Check an export, with no server. Exits 1 at a break
     Verify {
         /// An export in either format, or - for standard input
@@ -75,9 +75,9 @@ impl Command {
             Self::List { after, limit } => as_member(async |client| list(client, after, limit, output).await)?,
             Self::Export(selection) => as_member(async |client| selection.write(client, Export::Ledger, output).await)?,
             Self::Report { selection, arguments } => {
-let report = if arguments { Export::FullReport } else { Export::Report };
-as_member(async |client| selection.write(client, report, output).await)?
-}
+                let report = if arguments { Export::FullReport } else { Export::Report };
+                as_member(async |client| selection.write(client, report, output).await)?
+            }
             Self::Verify { file, head } => {
                 let found = verify(&file, head)?;
                 output.show(&found, |page| {
@@ -99,7 +99,9 @@ async fn list(client: &Client, after: Option<u64>, limit: u64, output: Output) -
     listed.entries.sort_by_key(|entry| entry.seq);
     let row = |it: &Entry| [it.seq.to_string(), local(it.at), it.kind.clone(), it.actor.clone(), it.subject.clone()];
     let rows = listed.entries.iter().map(row);
-    output.show(&listed, |page| page.table(["seq", "at", "type", "actor", "subject"], rows, "There are no entries after that."))
+    output.show(&listed, |page| {
+        page.table(["seq", "at", "type", "actor", "subject"], rows, "There are no entries after that.")
+    })
 }
 
 impl Selection {

@@ -18,7 +18,10 @@ pub fn open(path: &Path) -> anyhow::Result<impl BufRead + use<>> {
         Some("-") => Box::new(io::stdin()),
         _ => Box::new(File::open(path).with_context(|| cannot_read(path))?),
     };
-    Ok(BufReader::with_capacity(1 << 16, DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)))
+    Ok(BufReader::with_capacity(
+        1 << 16,
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source),
+    ))
 }
 
 pub fn cannot_read(path: &Path) -> String {
@@ -40,7 +43,13 @@ pub fn end_of(text: &str) -> Result<Time, String> {
 }
 
 fn day_or_time(text: &str, into_day: Duration) -> Result<Time, String> {
-    let day = || Date::strptime("%Y-%m-%d", text.trim()).ok().filter(|day| day.year() >= 1970)?.to_zoned_datetime(TimeZone::UTC).ok();
+    let day = || {
+        Date::strptime("%Y-%m-%d", text.trim())
+            .ok()
+            .filter(|day| day.year() >= 1970)?
+            .to_zoned_datetime(TimeZone::UTC)
+            .ok()
+    };
     let time = text.parse().ok().or_else(|| Some(Time(day()?.timestamp().as_millisecond()) + into_day));
     time.ok_or_else(|| "expected a date such as 2027-01-31, or a time such as 2027-01-31T09:00:00+01:00".into())
 }

@@ -20,21 +20,26 @@ pub struct Options {
 impl Options {
     pub async fn run(self, client: &Client) -> anyhow::Result<()> {
         let utc_offset = i16::try_from(jiff::ZonedDateTime::now().offset().seconds() / 60).ok();
-        let insights = client.insights(&InsightsFilter { days: Some(self.days), agent: self.agent, utc_offset }).await?;
+        let insights =
+            client.insights(&InsightsFilter { days: Some(self.days), agent: self.agent, utc_offset }).await?;
         self.output.show(&insights, |page| describe(page, &insights))
     }
 }
 
 fn describe(page: &mut Page, insights: &Insights) {
     let Insights { totals, time_to_decide, haste, .. } = insights;
-    let Counts { allowed, denied, pending, approved, rejected, answered, proceeded, expired, withdrawn, interruptions } = totals;
+    let Counts { allowed, denied, pending, approved, rejected, answered, proceeded, expired, withdrawn, interruptions } =
+        totals;
     page.heading(format!("Requests since {}", local(insights.from)));
     page.fields([
         ("Settled by policy", format!("{allowed} allowed, {denied} denied")),
         ("Interruptions", format!("{interruptions}, of which {pending} pending and {withdrawn} withdrawn")),
         ("Decided by people", format!("{approved} approved, {rejected} rejected, {answered} answered")),
         ("Nobody answered", format!("{proceeded} proceeded, {expired} expired")),
-        ("Over time", sparkline(&insights.periods.iter().map(|period| period.counts.interruptions).collect::<Vec<_>>())),
+        (
+            "Over time",
+            sparkline(&insights.periods.iter().map(|period| period.counts.interruptions).collect::<Vec<_>>()),
+        ),
     ]);
 
     page.heading("Time to decide");
@@ -42,7 +47,11 @@ fn describe(page: &mut Page, insights: &Insights) {
         page.line(format!("Half within {}, and nine in ten within {}.", rounded_up(median), rounded_up(p90)));
     }
     let bars = time_to_decide.histogram.iter().filter(|_| time_to_decide.decided > 0).map(|bar| {
-        [bar.label.clone(), bar.count.to_string(), "█".repeat((bar.count * 40).div_ceil(time_to_decide.decided) as usize)]
+        [
+            bar.label.clone(),
+            bar.count.to_string(),
+            "█".repeat((bar.count * 40).div_ceil(time_to_decide.decided) as usize),
+        ]
     });
     page.table(["within", "decisions", ""], bars, "Nobody has decided anything yet.");
 
@@ -51,13 +60,20 @@ fn describe(page: &mut Page, insights: &Insights) {
         [it.agent.clone(), it.tool.as_deref().unwrap_or("(no tool)").into(), first, second, third]
     };
     page.heading("The noisiest tools");
-    let rows = insights.noisiest.iter().map(|it| row(it, [it.counts.interruptions, it.counts.approved, it.counts.rejected]));
+    let rows =
+        insights.noisiest.iter().map(|it| row(it, [it.counts.interruptions, it.counts.approved, it.counts.rejected]));
     page.table(["agent", "tool", "asked", "approved", "rejected"], rows, "None.");
     page.heading("Left unanswered");
-    let rows = insights.unanswered.iter().map(|it| row(it, [it.counts.interruptions, it.counts.proceeded, it.counts.expired]));
+    let rows =
+        insights.unanswered.iter().map(|it| row(it, [it.counts.interruptions, it.counts.proceeded, it.counts.expired]));
     page.table(["agent", "tool", "asked", "proceeded", "expired"], rows, "None.");
 
-    page.heading(format!("Approved in under {:.1}s: {} of {}", f64::from(haste.under_ms) / 1000.0, haste.hasty, haste.timed));
+    page.heading(format!(
+        "Approved in under {:.1}s: {} of {}",
+        f64::from(haste.under_ms) / 1000.0,
+        haste.hasty,
+        haste.timed
+    ));
     let rows = haste.members.iter().map(|it| [it.email.clone(), it.hasty.to_string(), it.timed.to_string()]);
     page.table(["member", "hasty", "approvals"], rows, "None.");
 }

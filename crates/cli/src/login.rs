@@ -1,7 +1,10 @@
 //! A member's own token and status.
 
 use sayso_client::Invite;
-use sayso_core::{card::safe_line, time::{Duration, Time}};
+use sayso_core::{
+    card::safe_line,
+    time::{Duration, Time},
+};
 use serde_json::json;
 
 use crate::{
@@ -91,7 +94,9 @@ impl Away {
         as_member(async |client| {
             let me = client.set_away(self.until.or(self.length.map(|length| input::now() + length))).await?;
             self.output.show(&me, |page| match me.member.away_until.filter(|until| *until > input::now()) {
-                Some(until) => page.line(format!("Away until {}: you are notified only when nobody else can be.", local(until))),
+                Some(until) => {
+                    page.line(format!("Away until {}: you are notified only when nobody else can be.", local(until)))
+                }
                 None => page.line("You are back."),
             })
         })

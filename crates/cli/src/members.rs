@@ -75,8 +75,11 @@ impl Command {
             Self::Show { member } => {
                 let wanted = member.trim().to_lowercase();
                 let is_wanted = |it: &MemberDetail| it.member.email == wanted || it.member.id.to_string() == wanted;
-                let detail = client.members().await?.members.into_iter().find(is_wanted).context("there is no such member")?;
-                let row = |it: &Credential| [it.id.to_string(), it.name.clone(), local(it.created_at), joined(it.expires_at.map(local))];
+                let detail =
+                    client.members().await?.members.into_iter().find(is_wanted).context("there is no such member")?;
+                let row = |it: &Credential| {
+                    [it.id.to_string(), it.name.clone(), local(it.created_at), joined(it.expires_at.map(local))]
+                };
                 output.show(&detail, |page| {
                     describe(page, &detail.member);
                     for (heading, credentials) in [("Devices", &detail.devices), ("Unused invites", &detail.invites)] {
@@ -85,10 +88,14 @@ impl Command {
                     }
                 })
             }
-            Self::Add { email, role, groups } => show_invite(client.add_member(&NewMember { email, role, groups: Some(groups) }).await?),
+            Self::Add { email, role, groups } => {
+                show_invite(client.add_member(&NewMember { email, role, groups: Some(groups) }).await?)
+            }
             Self::Invite { member } => show_invite(client.invite(&member).await?),
             Self::Role { member, role } => change(&member, MemberChange { role: Some(role), groups: None }).await,
-            Self::Groups { member, groups } => change(&member, MemberChange { role: None, groups: replacement(groups) }).await,
+            Self::Groups { member, groups } => {
+                change(&member, MemberChange { role: None, groups: replacement(groups) }).await
+            }
             Self::Revoke { member, device } => {
                 client.revoke_device(&member, device).await?;
                 output.done(&format!("Revoked {device}."))

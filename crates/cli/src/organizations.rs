@@ -66,7 +66,9 @@ impl Command {
             Self::List(database) => {
                 let organizations = database.open()?.organizations()?;
                 let rows = organizations.iter().map(|it| [it.id.to_string(), it.name.clone()]);
-                output.show(&json!({ "organizations": organizations }), |page| page.table(["id", "name"], rows, "There are none."))
+                output.show(&json!({ "organizations": organizations }), |page| {
+                    page.table(["id", "name"], rows, "There are none.")
+                })
             }
             Self::Invite { email, organization, as_admin, site } => {
                 let operator = site.open()?;
@@ -76,7 +78,7 @@ impl Command {
                 }
                 let invited = match candidates.as_slice() {
                     [only] if as_admin => operator.invite_admin(only.id, &email)?,
-[only] => operator.invite(only.id, &email)?,
+                    [only] => operator.invite(only.id, &email)?,
                     [] => bail!("there is no such organization in this database"),
                     _ => bail!("there are several organizations: give --organization an id from `sayso org list`"),
                 };

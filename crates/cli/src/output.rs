@@ -88,7 +88,12 @@ impl Page {
     }
 
     /// Aligned columns, or the sentence `none` when there are no rows.
-    pub fn table<const N: usize>(&mut self, header: [&str; N], rows: impl IntoIterator<Item = [String; N]>, none: &str) {
+    pub fn table<const N: usize>(
+        &mut self,
+        header: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+        none: &str,
+    ) {
         let rows: Vec<_> = rows.into_iter().map(|row| row.map(|cell| safe_line(&cell))).collect();
         if rows.is_empty() {
             return self.note(none);

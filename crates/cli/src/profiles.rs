@@ -31,13 +31,22 @@ impl Command {
                 let rows: Vec<_> = profiles.names()?.into_iter().map(|name| (server(&name), name)).collect();
                 let listed: Vec<_> = rows.iter().map(|(url, name)| json!({ "name": name, "url": url })).collect();
                 output.show(&json!({ "profiles": listed }), |page| {
-                    page.table(["name", "server"], rows.into_iter().map(|(url, name)| [name, url]), "No profile is saved.");
+                    page.table(
+                        ["name", "server"],
+                        rows.into_iter().map(|(url, name)| [name, url]),
+                        "No profile is saved.",
+                    );
                 })
             }
             Self::Save { name } => {
-                let profile = Profile::from_environment()?.context("set SAYSO_TOKEN to the agent's key, and SAYSO_URL")?;
+                let profile =
+                    Profile::from_environment()?.context("set SAYSO_TOKEN to the agent's key, and SAYSO_URL")?;
                 let agent = block_on(async { Ok(profile.client()?.own_agent().await?) })?;
-                output.done(&format!("Saved the key of {} in {}.", agent.name, profiles.save(&name, &profile)?.display()))
+                output.done(&format!(
+                    "Saved the key of {} in {}.",
+                    agent.name,
+                    profiles.save(&name, &profile)?.display()
+                ))
             }
             Self::Remove { name } => {
                 ensure!(profiles.remove(&name)?, "there is no profile {name:?}");

@@ -34,7 +34,10 @@ impl Database {
 /// A misspelt path must not pass for an empty database, least of all in a backup.
 fn open_existing(config: &Config) -> anyhow::Result<Operator> {
     if let Some(path) = config.database.strip_prefix("sqlite://") {
-        anyhow::ensure!(std::path::Path::new(path).exists(), "there is no database at {path}; --database names another");
+        anyhow::ensure!(
+            std::path::Path::new(path).exists(),
+            "there is no database at {path}; --database names another"
+        );
     }
     Ok(Operator::open(config)?)
 }
@@ -100,7 +103,12 @@ pub struct Serve {
 impl Serve {
     pub fn run(self) -> anyhow::Result<()> {
         self.start_logging();
-        let config = Config { allow_private_targets: self.allow_private_targets, download_url: self.download_url.clone(), ..self.site.config()? }.listen(self.listen);
+        let config = Config {
+            allow_private_targets: self.allow_private_targets,
+            download_url: self.download_url.clone(),
+            ..self.site.config()?
+        }
+        .listen(self.listen);
         block_on(async {
             // Listening for signals comes first, so that one sent right after the greeting is not fatal.
             let stop = stop_signal()?;
@@ -110,7 +118,10 @@ impl Serve {
             self.output.show(&json!({ "url": url, "invite": invite }), |page| {
                 page.line(format!("Sayso is listening on {url}"));
                 if let Some(invite) = &invite {
-                    page.copyable("The first admin's invite works once. Paste it into the app, or give it to `sayso login`:", invite);
+                    page.copyable(
+                        "The first admin's invite works once. Paste it into the app, or give it to `sayso login`:",
+                        invite,
+                    );
                     page.note(format!("If it is lost, `sayso org invite {}` prints another.", self.admin));
                 }
             })?;
@@ -137,7 +148,8 @@ impl Serve {
 }
 
 fn socket_address(text: &str) -> anyhow::Result<SocketAddr> {
-    let mut found = std::net::ToSocketAddrs::to_socket_addrs(text.trim()).ok().into_iter().flatten().collect::<Vec<_>>();
+    let mut found =
+        std::net::ToSocketAddrs::to_socket_addrs(text.trim()).ok().into_iter().flatten().collect::<Vec<_>>();
     found.sort_by_key(SocketAddr::is_ipv6);
     found.first().copied().context("expected an address and a port, such as 127.0.0.1:7296 or 0.0.0.0:7296")
 }
@@ -174,7 +186,8 @@ pub struct Backup {
 impl Backup {
     pub fn run(self) -> anyhow::Result<()> {
         self.database.open()?.backup(&self.file)?;
-        self.output.done(&format!("Copied the database to {}. It recovers by itself when first opened.", self.file.display()))
+        self.output
+            .done(&format!("Copied the database to {}. It recovers by itself when first opened.", self.file.display()))
     }
 }
 

@@ -49,7 +49,16 @@ impl Command {
             Self::Show => client.sso().await?,
             Self::Set { issuer, client_id, client_secret, roles, default_role, groups_claim, scopes, check_every } => {
                 let roles = Some(roles.into_iter().collect());
-                let provider = NewProvider { issuer, client_id, client_secret, scopes, groups_claim, roles, default_role, check_every };
+                let provider = NewProvider {
+                    issuer,
+                    client_id,
+                    client_secret,
+                    scopes,
+                    groups_claim,
+                    roles,
+                    default_role,
+                    check_every,
+                };
                 client.set_sso(&provider).await?
             }
             Self::Remove => {
@@ -63,13 +72,17 @@ impl Command {
 
 /// Splits at the last `=`, since a directory's group names may hold others.
 fn group_and_role(text: &str) -> anyhow::Result<(String, Role)> {
-    let (group, role) = text.rsplit_once('=').ok_or_else(|| anyhow::anyhow!("expected GROUP=ROLE, such as oncall=reviewer"))?;
+    let (group, role) =
+        text.rsplit_once('=').ok_or_else(|| anyhow::anyhow!("expected GROUP=ROLE, such as oncall=reviewer"))?;
     Ok((group.into(), role.parse()?))
 }
 
 fn describe(page: &mut Page, sso: &Sso) {
     let Some(provider) = &sso.provider else {
-        page.copyable("Single sign-on is off. Register a client with your provider, with this redirect URI:", &sso.redirect_uri);
+        page.copyable(
+            "Single sign-on is off. Register a client with your provider, with this redirect URI:",
+            &sso.redirect_uri,
+        );
         return page.line("Then run `sayso sso set`.");
     };
     page.fields([

@@ -92,7 +92,10 @@ fn describe(page: &mut Page, webhook: &Webhook) {
         ("Sends", format!("{} ({})", joined(&webhook.events), webhook.format)),
         ("State", format!("{}{behind}", webhook.state)),
         ("Last delivery", joined(webhook.last_delivered_at.map(local))),
-        ("Last error", joined(webhook.last_error.as_ref().map(|error| format!("{error} (attempt {})", webhook.failures)))),
+        (
+            "Last error",
+            joined(webhook.last_error.as_ref().map(|error| format!("{error} (attempt {})", webhook.failures))),
+        ),
         ("Next attempt", joined(webhook.next_attempt_at.map(local))),
     ]);
 }

@@ -41,7 +41,8 @@ impl Address {
 
     /// The URL of a path that is already encoded and may have a query. It cannot lead out of the API.
     pub(crate) fn join(&self, path: &str) -> Result<Url, Error> {
-        let url = Url::parse(&format!("{self}{path}")).ok().filter(|url| url.as_str().starts_with(&format!("{self}/v1/")));
+        let url =
+            Url::parse(&format!("{self}{path}")).ok().filter(|url| url.as_str().starts_with(&format!("{self}/v1/")));
         url.ok_or_else(|| Error::Setup(format!("{path:?} is not a path under /v1/")))
     }
 }
@@ -65,7 +66,9 @@ impl FromStr for Address {
             return Err(refuse("it must not hold a user name, a query or a fragment"));
         }
         if address.is_plain() && !address.is_loopback() {
-            return Err(refuse(&format!("{address} would carry tokens unencrypted; plain http:// is for this computer only")));
+            return Err(refuse(&format!(
+                "{address} would carry tokens unencrypted; plain http:// is for this computer only"
+            )));
         }
         let prefix = url.path().trim_end_matches('/').to_owned();
         address.0.set_path(&prefix);

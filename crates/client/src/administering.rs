@@ -87,7 +87,8 @@ impl Client {
     /// Replaces a policy; with `if_version`, only while that is still the saved one.
     pub async fn save_policy(&self, scope: Scope<'_>, policy: &Policy, if_version: Option<u64>) -> Result<Saved> {
         let etag = if_version.map(|version| format!("\"{version}\""));
-        let reply = self.policy_route(Method::PUT, scope, None)?.if_match(etag.as_deref()).body(policy)?.reply().await?;
+        let reply =
+            self.policy_route(Method::PUT, scope, None)?.if_match(etag.as_deref()).body(policy)?.reply().await?;
         match reply.status {
             202 => self.parse(&reply).map(Saved::Held),
             _ => self.versioned(&reply).map(Saved::Applied),
@@ -133,7 +134,8 @@ impl Client {
 
     fn versioned(&self, reply: &crate::Reply) -> Result<Versioned> {
         // A proxy that compresses replies makes the ETag a weak one.
-        let version = reply.etag.as_deref().and_then(|etag| etag.trim_start_matches("W/").trim_matches('"').parse().ok());
+        let version =
+            reply.etag.as_deref().and_then(|etag| etag.trim_start_matches("W/").trim_matches('"').parse().ok());
         let version = version.ok_or_else(|| self.nonsense(reply.status, "it lacks the policy's ETag"))?;
         Ok(Versioned { policy: self.parse(reply)?, version })
     }

@@ -131,13 +131,20 @@ impl Client {
                 return Err(self.nonsense(status, "it is far too long"));
             }
         }
-        Ok(Reply { status, etag, date, body: String::from_utf8(body).map_err(|_| self.nonsense(status, "it is not text"))? })
+        Ok(Reply {
+            status,
+            etag,
+            date,
+            body: String::from_utf8(body).map_err(|_| self.nonsense(status, "it is not text"))?,
+        })
     }
 
     async fn refusal(&self, response: Response) -> Error {
         let status = response.status();
         let cause = match response.headers().get(header::LOCATION) {
-            Some(place) if status.is_redirection() => format!("it redirects to {place:?}, and redirects are not followed"),
+            Some(place) if status.is_redirection() => {
+                format!("it redirects to {place:?}, and redirects are not followed")
+            }
             _ => format!("HTTP {status}, perhaps from a proxy or another program"),
         };
         match self.read(response).await.map(|reply| serde_json::from_str::<Problem>(&reply.body)) {
@@ -160,7 +167,10 @@ impl Client {
     }
 
     fn silent(&self, patience: Duration) -> Error {
-        Error::Unreachable { server: self.server.clone(), cause: format!("it did not answer for {}s", patience.as_secs()) }
+        Error::Unreachable {
+            server: self.server.clone(),
+            cause: format!("it did not answer for {}s", patience.as_secs()),
+        }
     }
 }
 
@@ -197,7 +207,10 @@ impl Call<'_> {
     }
 
     pub fn if_match(self, etag: Option<&str>) -> Self {
-        Self { request: etag.into_iter().fold(self.request, |request, etag| request.header(header::IF_MATCH, etag)), ..self }
+        Self {
+            request: etag.into_iter().fold(self.request, |request, etag| request.header(header::IF_MATCH, etag)),
+            ..self
+        }
     }
 
     /// Says whether the server answers a second copy of this call as it did the first.
@@ -220,7 +233,8 @@ impl Call<'_> {
         let Self { client, request, repeatable, patience } = self;
         let (mut backoff, mut retries) = (Backoff::default(), client.retries);
         loop {
-            let attempt = request.try_clone().ok_or_else(|| Error::Setup("the call holds an unusable header or query".into()))?;
+            let attempt =
+                request.try_clone().ok_or_else(|| Error::Setup("the call holds an unusable header or query".into()))?;
             // A silent server has had its time already, so that is not tried again.
             let sent = tokio::time::timeout(patience, attempt.send()).await.map_err(|_| client.silent(patience))?;
             let safe = repeatable || sent.as_ref().is_err_and(reqwest::Error::is_connect);

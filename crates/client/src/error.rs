@@ -26,7 +26,9 @@ pub enum Error {
     #[error("{0}")]
     Setup(String),
     /// Neither the environment nor a saved profile names a server.
-    #[error("no Sayso server is set up: choose \"Use on this computer\" in the desktop app, or set SAYSO_URL and SAYSO_TOKEN")]
+    #[error(
+        "no Sayso server is set up: choose \"Use on this computer\" in the desktop app, or set SAYSO_URL and SAYSO_TOKEN"
+    )]
     Unconfigured,
     #[error("cannot write the export: {0}")]
     Write(io::Error),
@@ -55,7 +57,9 @@ impl Error {
         let server = server.clone();
         let mut cause: &(dyn std::error::Error + 'static) = error;
         // An `io::Error` skips the error that it wraps when asked for its source.
-        while let Some(inner) = cause.downcast_ref::<io::Error>().map_or(cause.source(), |io| io.get_ref().map(|it| it as _)) {
+        while let Some(inner) =
+            cause.downcast_ref::<io::Error>().map_or(cause.source(), |io| io.get_ref().map(|it| it as _))
+        {
             cause = inner;
         }
         let cause = match (cause.downcast_ref(), cause.downcast_ref::<io::Error>().map(io::Error::kind)) {
@@ -63,9 +67,13 @@ impl Error {
                 let cause = "its authority is unknown here; add it to the system's certificates".into();
                 return Self::Certificate { server, cause };
             }
-            (Some(rustls::Error::InvalidCertificate(why)), _) => return Self::Certificate { server, cause: why.to_string() },
+            (Some(rustls::Error::InvalidCertificate(why)), _) => {
+                return Self::Certificate { server, cause: why.to_string() };
+            }
             (Some(why), _) => format!("no secure connection could be made ({why})"),
-            (_, Some(io::ErrorKind::ConnectionRefused)) => "the connection was refused, so it is probably not running".into(),
+            (_, Some(io::ErrorKind::ConnectionRefused)) => {
+                "the connection was refused, so it is probably not running".into()
+            }
             _ if error.is_timeout() => "the connection timed out".into(),
             _ if error.source().is_some() && !error.is_connect() => format!("the connection broke ({cause})"),
             _ => cause.to_string(),

@@ -36,9 +36,15 @@ impl Client {
         mut progress: impl FnMut(Progress),
     ) -> Result<Progress> {
         let name = if export == Export::Ledger { "export" } else { "report" };
-        let mut response = self.route(Method::GET, &[&"audit", &name])?.query(filter).query(&[("arguments", (export == Export::FullReport).then_some(true))]).send(async |it| Ok(it)).await?;
+        let mut response = self
+            .route(Method::GET, &[&"audit", &name])?
+            .query(filter)
+            .query(&[("arguments", (export == Export::FullReport).then_some(true))])
+            .send(async |it| Ok(it))
+            .await?;
         let total = response.headers().get(ROWS_HEADER).and_then(|rows| rows.to_str().ok()?.parse().ok());
-        let mut done = Progress { total: total.ok_or_else(|| self.nonsense(200, "it is not an export"))?, bytes: 0, rows: 0 };
+        let mut done =
+            Progress { total: total.ok_or_else(|| self.nonsense(200, "it is not an export"))?, bytes: 0, rows: 0 };
         while let Some(chunk) = self.chunk(&mut response).await? {
             let chunk = chunk.as_ref();
             out.write_all(chunk).map_err(Error::Write)?;

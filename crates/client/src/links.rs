@@ -42,9 +42,15 @@ impl Invite {
         let client = Client::anonymous(self.server.clone())?;
         match &self.entrance {
             Entrance::Secret(secret) => {
-                client.route(Method::POST, &[&"sign-in"])?.body(&SignIn { invite: secret.clone(), device })?.json().await
+                client
+                    .route(Method::POST, &[&"sign-in"])?
+                    .body(&SignIn { invite: secret.clone(), device })?
+                    .json()
+                    .await
             }
-            Entrance::SingleSignOn(organization) => client.sign_in_with_browser(*organization, device, open_browser).await,
+            Entrance::SingleSignOn(organization) => {
+                client.sign_in_with_browser(*organization, device, open_browser).await
+            }
         }
     }
 }
@@ -65,9 +71,10 @@ impl FromStr for Link {
 
     /// Finds the link among any words, quotes and brackets around it.
     fn from_str(pasted: &str) -> Result<Self> {
-        let mut words = pasted
-            .split(|c: char| c.is_whitespace() || "<>\"'`()|“”‘’\u{200b}\u{feff}".contains(c))
-            .map(|word| word.trim_start_matches(['[', '*']).trim_end_matches(['.', ',', ';', ':', '!', '?', ']', '*', '/']));
+        let mut words =
+            pasted.split(|c: char| c.is_whitespace() || "<>\"'`()|“”‘’\u{200b}\u{feff}".contains(c)).map(|word| {
+                word.trim_start_matches(['[', '*']).trim_end_matches(['.', ',', ';', ':', '!', '?', ']', '*', '/'])
+            });
         let is_deep = |word: &str| word.get(..6).is_some_and(|scheme| scheme.eq_ignore_ascii_case("sayso:"));
         match words.find(|word| is_deep(word) || word.contains("/join")) {
             Some(word) if is_deep(word) => deep_link(word),

@@ -46,7 +46,9 @@ impl Profile {
         let how = "`sayso login INVITE` prints the variables to set";
         match Self::from_environment()? {
             Some(profile) if !profile.token.starts_with(AGENT_KEY_PREFIX) => Ok(profile),
-            Some(_) => Err(Error::Setup(format!("SAYSO_TOKEN is an agent's key, and this needs a member's token: {how}"))),
+            Some(_) => {
+                Err(Error::Setup(format!("SAYSO_TOKEN is an agent's key, and this needs a member's token: {how}")))
+            }
             None => Err(Error::Setup(format!("SAYSO_TOKEN is not set: {how}"))),
         }
     }
@@ -82,7 +84,9 @@ fn variable(name: &str) -> Option<String> {
 }
 
 fn url_from_environment() -> Result<Option<Address>> {
-    variable("SAYSO_URL").map(|url| url.parse().map_err(|error| Error::Setup(format!("SAYSO_URL: {error}")))).transpose()
+    variable("SAYSO_URL")
+        .map(|url| url.parse().map_err(|error| Error::Setup(format!("SAYSO_URL: {error}"))))
+        .transpose()
 }
 
 /// A folder of agents' profiles, each a TOML file that only its owner can read.
@@ -94,7 +98,8 @@ pub struct Profiles {
 impl Profiles {
     /// `sayso/profiles` in the user's configuration folder.
     pub fn of_user() -> Result<Self> {
-        let config = dirs::config_dir().ok_or_else(|| Error::Setup("there is no home folder to hold profiles".into()))?;
+        let config =
+            dirs::config_dir().ok_or_else(|| Error::Setup("there is no home folder to hold profiles".into()))?;
         Ok(Self::at(config.join("sayso").join("profiles")))
     }
 
@@ -116,9 +121,12 @@ impl Profiles {
 
     pub fn load(&self, name: &str) -> Result<Option<Profile>> {
         let path = self.path(name)?;
-        let Some(text) = unless_missing(fs::read_to_string(&path)).map_err(cannot("read", &path))? else { return Ok(None) };
+        let Some(text) = unless_missing(fs::read_to_string(&path)).map_err(cannot("read", &path))? else {
+            return Ok(None);
+        };
         // The parser's full message quotes the line, which may be the key.
-        let profile: Profile = toml::from_str(&text).map_err(|error| cannot("read", &path)(io::Error::other(error.message())))?;
+        let profile: Profile =
+            toml::from_str(&text).map_err(|error| cannot("read", &path)(io::Error::other(error.message())))?;
         profile.of_agent(path.display()).map(Some)
     }
 

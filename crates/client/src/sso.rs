@@ -43,8 +43,10 @@ impl Client {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(cannot_listen)?;
         let port = listener.local_addr().map_err(cannot_listen)?.port();
         let verifier = random_text();
-        let start = SsoStart { organization, challenge: BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&verifier)), port };
-        let started: SsoStarted = self.route(Method::POST, &[&"sso", &"start"])?.body(&start)?.repeatable(true).json().await?;
+        let start =
+            SsoStart { organization, challenge: BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&verifier)), port };
+        let started: SsoStarted =
+            self.route(Method::POST, &[&"sso", &"start"])?.body(&start)?.repeatable(true).json().await?;
 
         // The system would open a file or another program's link as readily as a web page.
         let page = url::Url::parse(&started.url).ok().filter(|page| {
@@ -53,7 +55,12 @@ impl Client {
         open_browser(page.ok_or_else(|| self.nonsense(200, "its sign-in page is not an https:// address"))?.as_str());
 
         let invite = Invite { server: self.server().clone(), entrance: Entrance::SingleSignOn(organization) };
-        let finish = SsoFinish { organization, code: code_from_browser(listener, started.state, &invite).await?, verifier, device };
+        let finish = SsoFinish {
+            organization,
+            code: code_from_browser(listener, started.state, &invite).await?,
+            verifier,
+            device,
+        };
         self.route(Method::POST, &[&"sso", &"finish"])?.body(&finish)?.slow(60).json().await
     }
 }
@@ -73,8 +80,8 @@ async fn code_from_browser(listener: TcpListener, state: String, invite: &Invite
 
     match tokio::time::timeout(BROWSER_PATIENCE, receiver.recv()).await {
         Ok(Some(Returned { link, .. })) if link.parse().ok().as_ref() != Some(invite) => {
- Err(Error::Setup(format!("the sign-in began at {invite} and came back from {link:?}, so it was dropped")))
-}
+            Err(Error::Setup(format!("the sign-in began at {invite} and came back from {link:?}, so it was dropped")))
+        }
         Ok(Some(Returned { code: Some(code), .. })) => Ok(code),
         Ok(Some(Returned { error, error_description, .. })) => {
             let why = error_description.or(error).unwrap_or_else(|| "it gave no reason".into());

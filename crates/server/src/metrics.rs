@@ -86,7 +86,11 @@ pub async fn observe(State(node): State<Arc<Node>>, route: MatchedPath, request:
     responses((status = 200, body = String, content_type = "application/openmetrics-text")))]
 async fn metrics(State(node): Shared) -> Reply<impl IntoResponse> {
     let mut registry = Registry::with_prefix("sayso");
-    registry.register("http_call_seconds", "Time to answer a call, a long poll's wait included", node.metrics.calls.clone());
+    registry.register(
+        "http_call_seconds",
+        "Time to answer a call, a long poll's wait included",
+        node.metrics.calls.clone(),
+    );
     registry.register("http_calls_open", "Calls being answered, most of them long polls", node.metrics.open.clone());
     let clock = node.clone();
     let totals = node.query(move |db| db.now().and_then(|now| totals(db, clock.skewed(now)))).await;

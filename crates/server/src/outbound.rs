@@ -42,7 +42,9 @@ impl Outbound {
         let refuse = |why: &str| Problem::invalid(format!("{field} cannot be used: {why}"));
         let url = Url::parse(text.trim()).map_err(|cause| refuse(&cause.to_string()))?;
         match url.scheme() {
-            _ if !url.username().is_empty() || url.password().is_some() => Err(refuse("it must not hold a user name or password")),
+            _ if !url.username().is_empty() || url.password().is_some() => {
+                Err(refuse("it must not hold a user name or password"))
+            }
             "http" | "https" if self.allow_private => Ok(url),
             "http" | "https" if is_loopback(&url) || is_private_literal(&url) => Err(refuse(PRIVATE)),
             "https" => Ok(url),

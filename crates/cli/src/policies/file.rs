@@ -30,7 +30,10 @@ impl PolicyFile {
     /// Reads a policy, and checks all that can be checked without a server.
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         let mut text = String::new();
-        input::open(path)?.take(BODY_BYTES as u64 + 1).read_to_string(&mut text).with_context(|| input::cannot_read(path))?;
+        input::open(path)?
+            .take(BODY_BYTES as u64 + 1)
+            .read_to_string(&mut text)
+            .with_context(|| input::cannot_read(path))?;
         Self::parse(Source { name: path.display().to_string(), text })
     }
 
@@ -40,7 +43,8 @@ impl PolicyFile {
         // A failed `policy get > FILE` leaves one, and applying it would drop every rule.
         ensure!(!text.trim().is_empty(), "{name} is empty; for the starting policy, write `rules = []`");
         let policy = source.table().and_then(|table| Policy::deserialize(toml::Deserializer::from(table)));
-        let policy = policy.map_err(|error| source.mistake(error.span().map(|span| span.start), &with_nearest(error.message())))?;
+        let policy = policy
+            .map_err(|error| source.mistake(error.span().map(|span| span.start), &with_nearest(error.message())))?;
         Compiled::new(policy.clone()).map_err(|problem| source.about_setting(&problem.detail))?;
         Ok(Self { policy, source })
     }
@@ -73,14 +77,17 @@ impl Source {
         let table = self.table().ok()?;
         let mut value = table.get_ref().get(steps.next()?)?;
         for step in steps {
-            let inside = step.parse::<usize>().map_or_else(|_| value.get_ref().get(step), |index| value.get_ref().get(index));
+            let inside =
+                step.parse::<usize>().map_or_else(|_| value.get_ref().get(step), |index| value.get_ref().get(index));
             value = inside.unwrap_or(value);
         }
         Some(value.span().start)
     }
 
     fn mistake(&self, place: Option<usize>, what: &str) -> anyhow::Error {
-        let Some(before) = place.and_then(|place| self.text.get(..place)) else { return anyhow!("{}: {what}", self.name) };
+        let Some(before) = place.and_then(|place| self.text.get(..place)) else {
+            return anyhow!("{}: {what}", self.name);
+        };
         let line = before.matches('\n').count();
         let quoted: String = self.text.lines().nth(line).unwrap_or_default().trim().chars().take(200).collect();
         anyhow!("{}, line {}: {what}\n    {quoted}", self.name, line + 1)
@@ -111,7 +118,9 @@ fn tidy(table: &mut DeTable<'_>) {
 /// Turns serde's "unknown field `x`, expected one of `a`, `b`" into a suggestion.
 fn with_nearest(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
-    let Some(typed) = names.next().filter(|_| message.starts_with("unknown ")) else { return message.trim().replace("expected f64", "expected a number, with no quotes") };
+    let Some(typed) = names.next().filter(|_| message.starts_with("unknown ")) else {
+        return message.trim().replace("expected f64", "expected a number, with no quotes");
+    };
     let valid: Vec<_> = names.collect();
     let likeness = |name: &&&str| (strsim::jaro_winkler(typed, name) * 1000.0) as u32;
     let nearest = valid.iter().max_by_key(likeness).unwrap_or(&"");
@@ -121,7 +130,18 @@ fn with_nearest(message: &str) -> String {
 
 /// A policy as a file, with one rule to a line so that it makes small diffs.
 pub fn to_toml(policy: &Policy) -> anyhow::Result<String> {
-    let Policy { ask_at, block_at, ask_timeout, hold_timeout, always_ask, disabled, unlisted, bar_requester, approvals, rules } = policy;
+    let Policy {
+        ask_at,
+        block_at,
+        ask_timeout,
+        hold_timeout,
+        always_ask,
+        disabled,
+        unlisted,
+        bar_requester,
+        approvals,
+        rules,
+    } = policy;
     let settings = [
         ("ask_at", inline(ask_at)?),
         ("block_at", inline(block_at)?),
@@ -163,7 +183,10 @@ mod tests {
         check("\n[[rules]]\ntool = 'a'\nmode = 'hodl'", "p.toml, line 4: unknown value `hodl`; did you mean `hold`?");
         check("\n\nask_timeout = 'soon'", "p.toml, line 3: expected a duration");
         check("\nask_at = 95", "p.toml, line 2: ask_at: 95 is above block_at");
-        check("rules = [\n{tool='a', mode='run'},\n{tool='b', mode='run', when='1 +'}]", "p.toml, line 3: rules[1].when");
+        check(
+            "rules = [\n{tool='a', mode='run'},\n{tool='b', mode='run', when='1 +'}]",
+            "p.toml, line 3: rules[1].when",
+        );
         check("ask_at = 1\nAsk_At = 2", "p.toml, line 2: unknown setting `Ask_At`");
         check("ask_at = 1\nrules = [", "p.toml, line 2");
         check(" \n", "p.toml is empty");
@@ -175,7 +198,10 @@ mod tests {
                       [[rules]]\r\nTool = 'Bash'\r\nMODE = 'Run '\r\nwhen = 'arguments.a == \"é\"'";
         let policy = parse(untidy).unwrap();
         let written = to_toml(&policy).unwrap();
-        assert!(written.contains("\n  { tool = \"Bash\", when = 'arguments.a == \"é\"', mode = \"run\" },\n"), "{written}");
+        assert!(
+            written.contains("\n  { tool = \"Bash\", when = 'arguments.a == \"é\"', mode = \"run\" },\n"),
+            "{written}"
+        );
         assert_eq!(parse(&written).unwrap(), policy);
     }
 }

@@ -13,11 +13,21 @@ use crate::output::Output;
 pub async fn replay(client: &Client, scope: Scope<'_>, file: &PolicyFile, output: Output) -> anyhow::Result<()> {
     let replay = client.replay(scope, &file.policy).await.map_err(|error| PolicyFile::locate_in(Some(file), error))?;
     let row = |it: &Replayed| {
-        [it.id.to_string(), it.heading.clone(), it.status.to_string(), format!("{} → {}", it.before, it.after), it.because.clone()]
+        [
+            it.id.to_string(),
+            it.heading.clone(),
+            it.status.to_string(),
+            format!("{} → {}", it.before, it.after),
+            it.because.clone(),
+        ]
     };
     output.show(&replay, |page| {
         page.heading(in_a_line(&replay));
-        page.table(["id", "request", "was", "handling", "because"], replay.changes.iter().map(row), "None is handled differently.");
+        page.table(
+            ["id", "request", "was", "handling", "because"],
+            replay.changes.iter().map(row),
+            "None is handled differently.",
+        );
         if let unlisted @ 1.. = replay.changed.saturating_sub(replay.changes.len() as u64) {
             page.note(format!("… and {unlisted} more."));
         }
@@ -80,8 +90,10 @@ impl Suggest {
                 }
             });
         };
-        let (.., chosen) = keyed.iter().find(|(key, ..)| key == wanted.trim()).context("that suggestion is not on offer")?;
-        output.done(&match client.save_policy(Scope::Agent(&agent), &chosen.policy, Some(chosen.policy_version)).await? {
+        let (.., chosen) =
+            keyed.iter().find(|(key, ..)| key == wanted.trim()).context("that suggestion is not on offer")?;
+        output.done(&match client.save_policy(Scope::Agent(&agent), &chosen.policy, Some(chosen.policy_version)).await?
+        {
             Saved::Applied(saved) => format!("Saved version {}: {}", saved.version, chosen.title),
             Saved::Held(change) => format!("Held as {} for an admin or reviewer: {}", change.held, chosen.title),
         })

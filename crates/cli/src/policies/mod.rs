@@ -119,7 +119,13 @@ impl Command {
     }
 }
 
-async fn apply(client: &Client, scope: Scope<'_>, file: &PolicyFile, dry_run: bool, output: Output) -> anyhow::Result<()> {
+async fn apply(
+    client: &Client,
+    scope: Scope<'_>,
+    file: &PolicyFile,
+    dry_run: bool,
+    output: Output,
+) -> anyhow::Result<()> {
     let saved = match (client.policy(scope).await, scope) {
         (Err(error), Scope::Baseline) if error.code() == Some(Code::NotFound) => None,
         (saved, _) => Some(saved?),
@@ -141,22 +147,29 @@ async fn apply(client: &Client, scope: Scope<'_>, file: &PolicyFile, dry_run: bo
         Err(error) if error.code() == Some(Code::Forbidden) => None,
         replay => Some(replay.map_err(located)?),
     };
-    let saving = if dry_run { None } else { Some(client.save_policy(scope, &file.policy, version).await.map_err(located)?) };
+    let saving =
+        if dry_run { None } else { Some(client.save_policy(scope, &file.policy, version).await.map_err(located)?) };
     let (applied, version, held, heading) = match saving {
         None => (false, version, None, "Nothing was saved. This would change:".into()),
-        Some(Saved::Applied(Versioned { version, .. })) => (true, Some(version), None, format!("Saved version {version}:")),
+        Some(Saved::Applied(Versioned { version, .. })) => {
+            (true, Some(version), None, format!("Saved version {version}:"))
+        }
         Some(Saved::Held(change)) => {
-            let heading = format!("Held as {} for an admin or reviewer, since it is not plainly stricter:", change.held);
+            let heading =
+                format!("Held as {} for an admin or reviewer, since it is not plainly stricter:", change.held);
             (false, version, Some(change.held), heading)
         }
     };
-    output.show(&json!({ "applied": applied, "changes": changes, "version": version, "held": held, "replay": replay }), |page| {
-        page.line(heading);
-        page.list(&changes);
-        if let Some(replay) = replay.as_ref().filter(|replay| replay.requests > 0) {
-            page.line(improving::in_a_line(replay));
-        }
-    })
+    output.show(
+        &json!({ "applied": applied, "changes": changes, "version": version, "held": held, "replay": replay }),
+        |page| {
+            page.line(heading);
+            page.list(&changes);
+            if let Some(replay) = replay.as_ref().filter(|replay| replay.requests > 0) {
+                page.line(improving::in_a_line(replay));
+            }
+        },
+    )
 }
 
 async fn versions(client: &Client, scope: Scope<'_>, output: Output) -> anyhow::Result<()> {

@@ -67,7 +67,10 @@ impl Options {
             ..Submission::default()
         };
         let trial = Trial { request, policy: file.as_ref().map(|file| file.policy.clone()) };
-        let verdict = client.try_policy(&self.agent, &trial).await.map_err(|error| PolicyFile::locate_in(file.as_ref(), error))?;
+        let verdict = client
+            .try_policy(&self.agent, &trial)
+            .await
+            .map_err(|error| PolicyFile::locate_in(file.as_ref(), error))?;
         output.show(&verdict, |page| {
             page.heading(format!("{}: {}", verdict.status, consequence(&verdict)));
             page.list(&verdict.because);
@@ -76,7 +79,8 @@ impl Options {
 }
 
 fn consequence(verdict: &Verdict) -> String {
-    let people = if verdict.approvals_needed > 1 { format!("{} people", verdict.approvals_needed) } else { "a person".into() };
+    let people =
+        if verdict.approvals_needed > 1 { format!("{} people", verdict.approvals_needed) } else { "a person".into() };
     match (verdict.status, verdict.timeout.zip(verdict.on_timeout)) {
         (Status::Allowed, _) => "it runs at once".into(),
         (Status::Denied, _) => "it never runs".into(),

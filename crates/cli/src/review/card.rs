@@ -18,7 +18,9 @@ pub struct Frame {
 
 impl Frame {
     pub fn new() -> Self {
-        let width = Term::stdout().size_checked().map_or(usize::MAX, |(_, columns)| usize::from(columns).saturating_sub(3).max(20));
+        let width = Term::stdout()
+            .size_checked()
+            .map_or(usize::MAX, |(_, columns)| usize::from(columns).saturating_sub(3).max(20));
         Self { lines: Vec::new(), width }
     }
 
@@ -31,7 +33,9 @@ impl Frame {
     }
 
     fn prose(&mut self, edge: &str, look: &Style, text: impl ToString) {
-        for (index, line) in textwrap::wrap(&text.to_string().replace('\t', "    "), self.width.min(110)).iter().enumerate() {
+        for (index, line) in
+            textwrap::wrap(&text.to_string().replace('\t', "    "), self.width.min(110)).iter().enumerate()
+        {
             self.framed(if index == 0 { edge } else { "│" }, look, line);
         }
     }
@@ -43,7 +47,8 @@ impl Frame {
     /// Who asks, what they say of it, and why it waits.
     pub fn head(&mut self, card: &Card) {
         let (plain, claimed, dim) = (Style::new(), Style::new().italic(), Style::new().dim());
-        let who = [Some(&card.agent), card.tool.as_ref()].into_iter().flatten().map(Text::to_string).collect::<Vec<_>>();
+        let who =
+            [Some(&card.agent), card.tool.as_ref()].into_iter().flatten().map(Text::to_string).collect::<Vec<_>>();
         self.prose("┌", &Style::new().cyan(), format!("{} · {}", who.join(" · "), card.id));
         self.say(&Style::new().bold(), [&card.heading]);
         self.say(&claimed, &card.summary);
@@ -56,12 +61,20 @@ impl Frame {
         self.say(&plain, card.because.iter().map(|reason| format!("Because: {reason}")));
         self.say(&plain, [&card.quorum, &card.precedent].into_iter().flatten());
         self.say(&Style::new().yellow(), &card.last_rejection);
-        self.say(&plain, card.barred.as_deref().map(|email| format!("{} asked, and so may not approve", Text::line(email))));
+        self.say(
+            &plain,
+            card.barred.as_deref().map(|email| format!("{} asked, and so may not approve", Text::line(email))),
+        );
 
         let asker = card.requested_by.as_ref().map_or(String::new(), |who| format!(" by {who}"));
         self.say(&dim, [format!("Asked{asker} at {}", local(card.created_at))]);
         let folder = card.folder.as_ref().filter(|folder| card.project.as_ref() != Some(folder));
-        let place = [("host", card.host.as_ref()), ("project", card.project.as_ref()), ("branch", card.branch.as_ref()), ("folder", folder)];
+        let place = [
+            ("host", card.host.as_ref()),
+            ("project", card.project.as_ref()),
+            ("branch", card.branch.as_ref()),
+            ("folder", folder),
+        ];
         let place = joined(place.into_iter().filter_map(|(name, text)| Some(format!("{name} {}", text?))));
         self.say(&dim, (!place.is_empty()).then(|| format!("From {place}")));
         if let Some(source) = &card.source {
@@ -73,7 +86,9 @@ impl Frame {
         match card.withheld {
             Some(Withheld::NotPermitted) => self.prose("├", &dim, "Your role may not read the arguments."),
             Some(Withheld::Erased) => self.prose("├", &dim, "The arguments were erased under the retention setting."),
-            None if card.rows > 0 => self.prose("├", &dim, if card.question.is_some() { "In full" } else { "What will run" }),
+            None if card.rows > 0 => {
+                self.prose("├", &dim, if card.question.is_some() { "In full" } else { "What will run" })
+            }
             None => {}
         }
     }
@@ -136,7 +151,8 @@ pub fn mood(mood: Mood) -> Style {
 }
 
 fn block(block: &Block) -> String {
-    let runs = block.runs.iter().map(|run| run.link.as_ref().map_or(run.text.to_string(), |link| format!(" <{}>", link.url)));
+    let runs =
+        block.runs.iter().map(|run| run.link.as_ref().map_or(run.text.to_string(), |link| format!(" <{}>", link.url)));
     let bullet = block.bullet.as_ref().map_or(String::new(), |bullet| format!("{bullet} "));
     let quote = if block.quoted { "> " } else { "" };
     format!("{quote}{}{bullet}{}", "  ".repeat(block.depth.min(8)), runs.collect::<String>().trim_end())
@@ -147,5 +163,11 @@ fn gauge(impact: Impact) -> String {
 }
 
 fn risk(impact: Impact, [ask_at, block_at]: [Impact; 2]) -> Style {
-    mood(if impact >= block_at { Mood::Bad } else if impact >= ask_at { Mood::Unsure } else { Mood::Neutral })
+    mood(if impact >= block_at {
+        Mood::Bad
+    } else if impact >= ask_at {
+        Mood::Unsure
+    } else {
+        Mood::Neutral
+    })
 }

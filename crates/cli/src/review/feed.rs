@@ -56,7 +56,8 @@ async fn next(client: &Client, place: &mut Option<Place>, wait: u64) -> Result<N
         }
     }
     let scope = client.me().await?.scope;
-    let mut filter = RequestFilter { status: Some(Status::Pending), limit: Some(PAGE_ROWS), ..RequestFilter::default() };
+    let mut filter =
+        RequestFilter { status: Some(Status::Pending), limit: Some(PAGE_ROWS), ..RequestFilter::default() };
     let first = client.requests(&filter).await?;
     let mut pending = first.requests;
     filter.page = first.next_page;

@@ -98,7 +98,9 @@ impl<'a> Desk<'a> {
                 }
             }
             News::Changed(requests) => requests.into_iter().try_for_each(|request| self.note(request))?,
-            News::Offline(error) => self.interrupt(&Style::new().yellow(), &format!("Offline, and trying again: {error}"))?,
+            News::Offline(error) => {
+                self.interrupt(&Style::new().yellow(), &format!("Offline, and trying again: {error}"))?
+            }
             News::Online => self.interrupt(&Style::new().green(), "Back online.")?,
             News::Ended(error) => return print("\n").and(Err(error.into())),
         }
@@ -131,7 +133,10 @@ impl<'a> Desk<'a> {
         let is_over = state.outcome.is_some() || state.permission == Some(RunPermission::Void);
         if is_over && self.decided.remove(&id).is_some() && self.narrates {
             let heading = Text::clipped(request.sent.heading(), 60);
-            self.held_back.push((card::mood(standing.run_mood), format!("{}: {heading} ({id})", standing.run.unwrap_or_default())));
+            self.held_back.push((
+                card::mood(standing.run_mood),
+                format!("{}: {heading} ({id})", standing.run.unwrap_or_default()),
+            ));
         }
         Ok(())
     }
@@ -146,11 +151,16 @@ impl<'a> Desk<'a> {
     fn open_next(&mut self, keyboard: &Keyboard) -> anyhow::Result<()> {
         self.held_back.drain(..).try_for_each(|(look, text)| say(&look, &text))?;
         let proceeds_at = |request: &&Request| {
-            Deadline::of(request).filter(|deadline| deadline.proceeds).and_then(|deadline| deadline.at).unwrap_or(Time(i64::MAX))
+            Deadline::of(request)
+                .filter(|deadline| deadline.proceeds)
+                .and_then(|deadline| deadline.at)
+                .unwrap_or(Time(i64::MAX))
         };
-        let Some(next) = self.queue.values().filter(|it| !self.skipped.contains(&it.state.id)).min_by_key(proceeds_at) else {
+        let Some(next) = self.queue.values().filter(|it| !self.skipped.contains(&it.state.id)).min_by_key(proceeds_at)
+        else {
             if !std::mem::replace(&mut self.said_idle, true) && (self.narrates || !self.skipped.is_empty()) {
-                let skipped = format!("Only what you skipped is waiting ({}). Enter shows it again.", self.skipped.len());
+                let skipped =
+                    format!("Only what you skipped is waiting ({}). Enter shows it again.", self.skipped.len());
                 say(&Style::new().dim(), if self.skipped.is_empty() { "Nothing is waiting." } else { &skipped })?;
             }
             return Ok(());
@@ -191,8 +201,12 @@ impl<'a> Desk<'a> {
                 self.decided.insert(id, request.state.version);
                 say(&card::mood(Standing::of(&request).mood), &steps::result(&request))?;
             }
-            Err(error) if error.code() == Some(Code::AlreadyResolved) => say(&Style::new().yellow(), &format!("Too late: {error}"))?,
-            Err(error) if error.is_transient() => return say(&Style::new().red(), &format!("Not confirmed, so try again: {error}")),
+            Err(error) if error.code() == Some(Code::AlreadyResolved) => {
+                say(&Style::new().yellow(), &format!("Too late: {error}"))?
+            }
+            Err(error) if error.is_transient() => {
+                return say(&Style::new().red(), &format!("Not confirmed, so try again: {error}"));
+            }
             Err(error) => return say(&Style::new().red(), &format!("Refused: {error}")),
         }
         self.queue.remove(&id);

@@ -49,7 +49,8 @@ impl Open {
         let card = Card::of(&request, &sheet);
         let mut frame = Frame::new();
         frame.head(&card);
-        let mut open = Self { card, request, sheet, shown_rows: 0, shown_at: Instant::now(), interactive, asking: Asking::Choice };
+        let mut open =
+            Self { card, request, sheet, shown_rows: 0, shown_at: Instant::now(), interactive, asking: Asking::Choice };
         open.show_rows(frame, open.screenful())?;
         Ok(open)
     }
@@ -78,7 +79,9 @@ impl Open {
         let words = match (&self.asking, &self.card.question) {
             (Asking::Reason, _) => "Why? The agent is told (Enter alone goes back)".into(),
             (Asking::Answer, _) => "Your answer (Enter alone goes back)".into(),
-            (Asking::Confirmation { .. }, _) => format!("{} lines have not been shown. Type yes to approve them unread", self.unseen_rows()),
+            (Asking::Confirmation { .. }, _) => {
+                format!("{} lines have not been shown. Type yes to approve them unread", self.unseen_rows())
+            }
             (Asking::Choice, question) => {
                 let options = question.as_ref().map_or(0, |question| question.options.len());
                 let offers = [
@@ -89,7 +92,12 @@ impl Open {
                     (self.unseen_rows() > 0, "[m]ore".into()),
                     (true, "[s]kip  [q]uit  [?]".into()),
                 ];
-                offers.into_iter().filter(|(offered, _)| *offered).map(|(_, words)| words).collect::<Vec<String>>().join("  ")
+                offers
+                    .into_iter()
+                    .filter(|(offered, _)| *offered)
+                    .map(|(_, words)| words)
+                    .collect::<Vec<String>>()
+                    .join("  ")
             }
         };
         print(&format!("{words} {} ", style("›").cyan().bold()))
@@ -100,12 +108,16 @@ impl Open {
             Asking::Choice => Choice::read(&line, self.card.question.as_ref()),
             Asking::Reason if !line.is_empty() => Choice::Reject { reason: Some(line) },
             Asking::Answer if !line.is_empty() => Choice::Answer { text: Some(line), note: None },
-            Asking::Confirmation { note } if line.eq_ignore_ascii_case("yes") => return Ok(self.decide(Action::Approve, note, None)),
+            Asking::Confirmation { note } if line.eq_ignore_ascii_case("yes") => {
+                return Ok(self.decide(Action::Approve, note, None));
+            }
             _ => return Ok(Step::Stay),
         };
         match choice {
             Choice::Quit => return Ok(Step::Quit),
-            _ if self.interactive && self.shown_at.elapsed() < SETTLING => print("That came as this card appeared, so it was ignored.\n")?,
+            _ if self.interactive && self.shown_at.elapsed() < SETTLING => {
+                print("That came as this card appeared, so it was ignored.\n")?
+            }
             Choice::Approve { note } if self.unseen_rows() > 0 => self.asking = Asking::Confirmation { note },
             Choice::Approve { note } => return Ok(self.decide(Action::Approve, note, None)),
             Choice::Reject { reason: None } => self.asking = Asking::Reason,

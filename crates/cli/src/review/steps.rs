@@ -39,7 +39,8 @@ impl List {
     pub async fn run(self, client: &Client) -> anyhow::Result<()> {
         let limit = self.limit as usize;
         let status = Some(self.status).filter(|_| !self.all);
-        let mut filter = RequestFilter { status, agent: self.agent, q: self.search, limit: Some(limit.min(PAGE_ROWS)), page: None };
+        let mut filter =
+            RequestFilter { status, agent: self.agent, q: self.search, limit: Some(limit.min(PAGE_ROWS)), page: None };
         let mut listed = client.requests(&filter).await?;
         while listed.next_page.is_some() && listed.requests.len() < limit {
             (filter.page, filter.limit) = (listed.next_page, Some((limit - listed.requests.len()).min(PAGE_ROWS)));
@@ -49,13 +50,15 @@ impl List {
         }
         let row = |request: &Request| {
             let Glance { id, agent, preview, deadline, standing, created_at, .. } = Glance::of(request);
-            let state = deadline.map_or(joined([standing.label].into_iter().chain(standing.run)), |deadline| deadline.sentence(now()));
+            let state = deadline
+                .map_or(joined([standing.label].into_iter().chain(standing.run)), |deadline| deadline.sentence(now()));
             let heading = Text::clipped(request.sent.heading(), 50);
             let what = preview.map_or(heading.to_string(), |preview| format!("{heading}: {preview}"));
             [id.to_string(), local(created_at), agent.to_string(), state, Text::clipped(&what, 80).to_string()]
         };
         self.output.show(&listed, |page| {
-            let none = if status == Some(Status::Pending) { "Nothing is waiting. --all lists the past too." } else { "None." };
+            let none =
+                if status == Some(Status::Pending) { "Nothing is waiting. --all lists the past too." } else { "None." };
             page.table(["id", "asked", "agent", "state", "request"], listed.requests.iter().map(row), none);
             if listed.next_page.is_some() {
                 page.note("There may be more: raise --limit.");
@@ -86,7 +89,10 @@ impl Show {
         sheet.iter().for_each(|row| frame.row(&row));
         frame.foot(&card, 0, now());
         print(&frame.text())?;
-        let steps = card.timeline.iter().map(|step| [local(step.at), step.event.to_string(), step.by.to_string(), joined(&step.note)]);
+        let steps = card
+            .timeline
+            .iter()
+            .map(|step| [local(step.at), step.event.to_string(), step.by.to_string(), joined(&step.note)]);
         self.output.show(&(), |page| {
             page.line("");
             page.table(["at", "event", "by", "note"], steps, "");
@@ -155,7 +161,13 @@ impl Answer {
 }
 
 impl Target {
-    async fn decide(self, client: &Client, action: Action, reason: Option<String>, answer: Option<String>) -> anyhow::Result<()> {
+    async fn decide(
+        self,
+        client: &Client,
+        action: Action,
+        reason: Option<String>,
+        answer: Option<String>,
+    ) -> anyhow::Result<()> {
         // A request never changes, so its id names what `show` showed.
         let digest = match self.digest {
             Some(digest) => digest,
@@ -170,7 +182,9 @@ impl Target {
 pub fn result(request: &Request) -> String {
     let state = &request.state;
     match state.status {
-        Status::Pending => format!("{} of {} approvals, so it waits for more", state.approvals.len(), state.approvals_needed),
+        Status::Pending => {
+            format!("{} of {} approvals, so it waits for more", state.approvals.len(), state.approvals_needed)
+        }
         _ => Standing::of(request).sentence.to_string(),
     }
 }

@@ -5,7 +5,10 @@ fn a_member_is_invited_grouped_sent_away_and_signed_out() {
     let site = Site::start();
     let invited = site.sayso("member add ' Bo@Example.com' --role Reviewer --group Pay,ops").json();
     let exports = site.home.sayso(&format!("login '{}' --device laptop", text(&invited["invite"]))).prints();
-    assert!(exports.starts_with(&format!("export SAYSO_URL={}\nexport SAYSO_TOKEN=sayso_member_", site.server.url())), "{exports}");
+    assert!(
+        exports.starts_with(&format!("export SAYSO_URL={}\nexport SAYSO_TOKEN=sayso_member_", site.server.url())),
+        "{exports}"
+    );
     let token = exports.trim().rsplit('=').next().unwrap();
 
     says(&site.sayso_as(token, "away 2d").prints(), "Away until");

@@ -18,7 +18,10 @@ fn a_policy_goes_from_a_file_and_back_however_it_was_saved() {
         says(&site.sayso("policy apply p.toml --agent billing").prints(), "Nothing changed");
     }
     says(&site.sayso("policy get --agent billing --version 1").prints(), "ask_at = 70");
-    says(&site.sayso("policy versions --agent billing").prints(), "by admin@example.com\n  - ask_at goes from 70 to 60");
+    says(
+        &site.sayso("policy versions --agent billing").prints(),
+        "by admin@example.com\n  - ask_at goes from 70 to 60",
+    );
 }
 
 #[test]

@@ -1,10 +1,14 @@
-use std::{io::{BufRead, BufReader, Write}, process::Stdio};
+use std::{
+    io::{BufRead, BufReader, Write},
+    process::Stdio,
+};
 
 use sayso_server::{Config, Server};
 
 use crate::site::{Run, Site, says};
 
-const REFUND: &str = r#"{"tool": "refund", "title": "Refund", "arguments": {"order": 9007199254740993, "amount": 10.50}}"#;
+const REFUND: &str =
+    r#"{"tool": "refund", "title": "Refund", "arguments": {"order": 9007199254740993, "amount": 10.50}}"#;
 const QUESTION: &str = r#"{"title": "Ship?", "question": {"options": ["Ship today", "Wait"]}}"#;
 
 #[test]
@@ -18,7 +22,8 @@ fn the_reviewer_takes_each_request_in_turn() {
 
     let ended = ids.map(|id| {
         let request = site.sayso(&format!("show {id}")).json();
-        format!("{} {} {}", request["status"], request["decision"]["reason"], request["decision"]["answer"]).replace('"', "")
+        format!("{} {} {}", request["status"], request["decision"]["reason"], request["decision"]["answer"])
+            .replace('"', "")
     });
     assert_eq!(ended, ["approved go on null", "rejected not today null", "answered null Wait", "pending null null"]);
 }
@@ -31,7 +36,10 @@ fn single_steps_decide_once_and_keep_every_digit() {
     says(&site.sayso("list --json").prints(), r#"{"order": 9007199254740993, "amount": 10.50}"#);
     says(&site.sayso(&format!("reject {refund}")).fails(), "REASON");
     says(&site.sayso(&format!("approve {refund} --digest {}", "0".repeat(64))).fails(), "digest");
-    says(&site.sayso(&format!("reject {refund} --reason 'too much'")).prints(), "Rejected by admin@example.com: Refund");
+    says(
+        &site.sayso(&format!("reject {refund} --reason 'too much'")).prints(),
+        "Rejected by admin@example.com: Refund",
+    );
     says(&site.sayso(&format!("approve {refund}")).fails(), "already rejected by admin@example.com");
     assert_eq!(site.sayso(&format!("answer {question} 'ship TODAY'")).json()["decision"]["answer"], "Ship today");
     says(&site.sayso("list").prints(), "Nothing is waiting");
@@ -53,7 +61,10 @@ fn an_agents_text_cannot_act_on_the_terminal_or_leave_the_frame() {
     says(&card, "rm -rf ~");
     says(&card, "hidden or direction-changing characters");
     for screen in [card, site.sayso("list").prints(), site.sayso("review").prints()] {
-        assert!(!screen.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']) && !screen.contains("\n└ Approved"), "{screen}");
+        assert!(
+            !screen.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']) && !screen.contains("\n└ Approved"),
+            "{screen}"
+        );
     }
 }
 
@@ -68,7 +79,8 @@ fn the_reviewer_outlasts_a_restart_and_a_quicker_colleague() {
     let first = site.submit(&key, REFUND);
     shows(&first);
 
-    let config = Config::new(format!("sqlite://{}", site.home.path("sayso.db").display())).listen(site.server.address());
+    let config =
+        Config::new(format!("sqlite://{}", site.home.path("sayso.db").display())).listen(site.server.address());
     site.server.stop();
     shows("Offline");
     site.server = Server::start(config).unwrap();

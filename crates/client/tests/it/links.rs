@@ -56,7 +56,9 @@ fn plain_http_is_for_loopback_only() {
     ] {
         assert_eq!(typed.parse::<Address>().unwrap().to_string(), tidy);
     }
-    for refused in ["http://10.0.0.1", "http://localhost.example.com", "http://127.0.0.1.example.com", "ftp://localhost", ""] {
+    for refused in
+        ["http://10.0.0.1", "http://localhost.example.com", "http://127.0.0.1.example.com", "ftp://localhost", ""]
+    {
         assert!(refused.parse::<Address>().is_err(), "{refused}");
     }
 }

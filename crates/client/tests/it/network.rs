@@ -35,7 +35,11 @@ async fn each_failure_names_its_cause() {
         (reply("200 OK", r#"{"run": true}"#), false, "another shape"),
         (reply("502 Bad Gateway", "<html>"), true, "HTTP 502 Bad Gateway"),
         (reply("302 Found\r\nlocation: /login", ""), false, "redirects to \"/login\""),
-        (reply("403 Forbidden", &serde_json::to_string(&Code::Forbidden.because("not you")).unwrap()), false, "not you"),
+        (
+            reply("403 Forbidden", &serde_json::to_string(&Code::Forbidden.because("not you")).unwrap()),
+            false,
+            "not you",
+        ),
         ("HTTP/1.1 200 OK\r\ncontent-length: 99\r\n\r\n{".into(), true, "the connection broke"),
         (String::new(), true, "the connection broke"),
     ] {
@@ -55,7 +59,8 @@ async fn a_lost_reply_is_asked_for_again_only_when_that_is_safe() {
 
 #[tokio::test]
 async fn names_stay_one_segment_and_calls_stay_inside_the_api() {
-    let (client, mut calls) = scripted(vec![reply("204 No Content", ""), reply("200 OK\r\netag: \"3\"", "10.50")]).await;
+    let (client, mut calls) =
+        scripted(vec![reply("204 No Content", ""), reply("200 OK\r\netag: \"3\"", "10.50")]).await;
     client.remove_agent("a/../b?c#d").await.unwrap();
     assert_eq!(calls.recv().await.unwrap(), "DELETE /prefix/v1/agents/a%2F..%2Fb%3Fc%23d HTTP/1.1");
     let reply = client.call("GET", "/v1/audit?limit=1", None, None).await.unwrap();
@@ -85,10 +90,19 @@ async fn an_unknown_authority_is_not_taken_for_an_outage() {
     let pem = std::process::Command::new("openssl").args(make.split(' ')).output().unwrap().stdout;
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let client = Client::new(&format!("https://{}", listener.local_addr().unwrap()), "token").unwrap();
-    let (certificate, key) = (CertificateDer::from_pem_slice(&pem).unwrap(), PrivateKeyDer::from_pem_slice(&pem).unwrap());
-    let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::CryptoProvider::get_default().unwrap().clone());
-    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth().with_single_cert(vec![certificate], key).unwrap();
-    tokio::spawn(async move { tokio_rustls::TlsAcceptor::from(Arc::new(config)).accept(listener.accept().await?.0).await });
+    let (certificate, key) =
+        (CertificateDer::from_pem_slice(&pem).unwrap(), PrivateKeyDer::from_pem_slice(&pem).unwrap());
+    let config =
+        rustls::ServerConfig::builder_with_provider(rustls::crypto::CryptoProvider::get_default().unwrap().clone());
+    let config = config
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![certificate], key)
+        .unwrap();
+    tokio::spawn(
+        async move { tokio_rustls::TlsAcceptor::from(Arc::new(config)).accept(listener.accept().await?.0).await },
+    );
 
     let error = client.me().await.unwrap_err();
     assert!(matches!(error, Error::Certificate { .. }) && !error.is_transient(), "{error}");

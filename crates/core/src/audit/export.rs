@@ -39,12 +39,14 @@ pub fn csv_header(out: &mut Vec<u8>) {
 
 impl Entry {
     pub fn write_csv(&self, out: &mut Vec<u8>) {
-        let [seq, at, prev, hash] = [&self.seq as &dyn ToString, &self.at, &self.prev, &self.hash].map(ToString::to_string);
+        let [seq, at, prev, hash] =
+            [&self.seq as &dyn ToString, &self.at, &self.prev, &self.hash].map(ToString::to_string);
         csv_row(out, &[&seq, &at, &self.kind, &self.actor, &self.subject, self.data.text(), &prev, &hash]);
     }
 
     pub(super) fn from_cells(cells: [&str; 8]) -> Result<Self, Problem> {
-        let [seq, at, kind, actor, subject, data, prev, hash] = cells.map(|text| text.strip_prefix('\'').unwrap_or(text));
+        let [seq, at, kind, actor, subject, data, prev, hash] =
+            cells.map(|text| text.strip_prefix('\'').unwrap_or(text));
         Ok(Self {
             seq: seq.trim().parse().map_err(|_| Problem::invalid("seq is not a whole number"))?,
             at: at.parse()?,

@@ -111,7 +111,10 @@ fn read_csv(export: impl Read, delimiter: u8, chain: &mut Chain) -> io::Result<B
     let header = rows.byte_headers()?.clone();
     let place = |name: &str| header.iter().position(|cell| cell.trim_ascii().eq_ignore_ascii_case(name.as_bytes()));
     if let Some(missing) = COLUMNS.into_iter().find(|name| place(name).is_none()) {
-        return Ok(Some((1, format!("this is not an export in UTF-8: it is not JSON Lines, and has no column {missing}"))));
+        return Ok(Some((
+            1,
+            format!("this is not an export in UTF-8: it is not JSON Lines, and has no column {missing}"),
+        )));
     }
     let places = COLUMNS.map(|name| place(name).unwrap_or_default());
     let mut row = csv::ByteRecord::new();
@@ -147,7 +150,11 @@ mod tests {
             prev = entry.hash;
             entry
         };
-        ["=1+1@example.com", "'quoted@example.com", "-x@example.com", "zoë@example.com"].into_iter().zip(1..).map(entry).collect()
+        ["=1+1@example.com", "'quoted@example.com", "-x@example.com", "zoë@example.com"]
+            .into_iter()
+            .zip(1..)
+            .map(entry)
+            .collect()
     }
 
     fn files(entries: &[Entry]) -> [String; 2] {

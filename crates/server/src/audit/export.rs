@@ -94,7 +94,10 @@ impl Download {
         let media = if self.format == ExportFormat::Csv { "text/csv; charset=utf-8" } else { "application/x-ndjson" };
         let headers = [
             (header::CONTENT_TYPE.as_str(), media.to_owned()),
-            (header::CONTENT_DISPOSITION.as_str(), format!("attachment; filename=\"sayso-{}.{}\"", self.name, self.format)),
+            (
+                header::CONTENT_DISPOSITION.as_str(),
+                format!("attachment; filename=\"sayso-{}.{}\"", self.name, self.format),
+            ),
             (header::CACHE_CONTROL.as_str(), "no-store".into()),
             (ROWS_HEADER, self.rows.to_string()),
         ];
@@ -105,7 +108,11 @@ impl Download {
 /// Export the ledger, or the part of it in a range of time, in a form that verifies offline.
 #[utoipa::path(get, path = "/v1/audit/export", tag = "audit", params(ExportFilter),
     responses((status = 200, content((String = "application/x-ndjson"), (String = "text/csv")))))]
-pub async fn export(State(node): Shared, auditor: Permitted<to::ReadAudit>, Query(filter): Query<ExportFilter>) -> Reply<Response> {
+pub async fn export(
+    State(node): Shared,
+    auditor: Permitted<to::ReadAudit>,
+    Query(filter): Query<ExportFilter>,
+) -> Reply<Response> {
     let stretch = node.read(&auditor, move |scope| Stretch::of(scope, &filter)).await?;
     let (format, mut heading) = (filter.format.unwrap_or(ExportFormat::Jsonl), Vec::new());
     if format == ExportFormat::Csv {

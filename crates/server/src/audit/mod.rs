@@ -16,7 +16,11 @@ use crate::{
 };
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_entries)).routes(routes!(export::export)).routes(routes!(export::verify)).routes(routes!(report::report))
+    Routes::new()
+        .routes(routes!(list_entries))
+        .routes(routes!(export::export))
+        .routes(routes!(export::verify))
+        .routes(routes!(report::report))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -33,7 +37,11 @@ struct Window {
 
 /// List the ledger's entries.
 #[utoipa::path(get, path = "/v1/audit", tag = "audit", params(Window), responses((status = 200, body = Entries)))]
-async fn list_entries(State(node): Shared, auditor: Permitted<to::ReadAudit>, Query(window): Query<Window>) -> Reply<Json<Entries>> {
+async fn list_entries(
+    State(node): Shared,
+    auditor: Permitted<to::ReadAudit>,
+    Query(window): Query<Window>,
+) -> Reply<Json<Entries>> {
     let (limit, after) = (page_limit(window.limit)? as u64, window.after.unwrap_or(0).min(LAST_SEQ));
     let entries = node.read(&auditor, move |scope| {
         let Some(before) = window.before else { return ledger::entries(scope.db, scope.org, after, after + limit) };

@@ -33,7 +33,8 @@ fn text(value: impl ToString) -> Option<String> {
 }
 
 fn list(values: impl IntoIterator<Item = impl ToString>) -> Option<String> {
-    Some(values.into_iter().map(|value| value.to_string()).collect::<Vec<_>>().join(" | ")).filter(|list| !list.is_empty())
+    Some(values.into_iter().map(|value| value.to_string()).collect::<Vec<_>>().join(" | "))
+        .filter(|list| !list.is_empty())
 }
 
 /// Everyone whose word counted: each approver when it took several, and whoever ended it.
@@ -106,10 +107,18 @@ pub async fn report(
         csv_row(&mut heading, &columns.iter().map(|(name, _)| *name).collect::<Vec<_>>());
     }
     let download = Download { name: "report", format, rows: rows.unwrap_or(0) as u64, heading, stretch };
-    Ok(download.stream(node, *auditor, move |scope, rest, out| check(scope).and_then(|()| page(scope, rest, columns, format, out))))
+    Ok(download.stream(node, *auditor, move |scope, rest, out| {
+        check(scope).and_then(|()| page(scope, rest, columns, format, out))
+    }))
 }
 
-fn page(scope: &mut Scope<'_>, rest: Stretch, columns: &[Column], format: ExportFormat, out: &mut Vec<u8>) -> Result<u64> {
+fn page(
+    scope: &mut Scope<'_>,
+    rest: Stretch,
+    columns: &[Column],
+    format: ExportFormat,
+    out: &mut Vec<u8>,
+) -> Result<u64> {
     let sql = "SELECT pos FROM requests WHERE pos > $1 AND pos <= $2 ORDER BY pos LIMIT $3";
     let bounds = params![pos(scope.org, rest.after), pos(scope.org, rest.through), PAGE_ROWS];
     let positions = scope.db.all(sql, bounds, |row| row.int(0))?;

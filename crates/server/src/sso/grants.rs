@@ -43,7 +43,14 @@ struct Grant {
     failing_since: Option<Time>,
 }
 
-pub fn begin(tx: &mut Tx<'_>, provider: &Provider, member: MemberId, device: CredentialId, subject: String, refresh: Option<String>) -> Result<()> {
+pub fn begin(
+    tx: &mut Tx<'_>,
+    provider: &Provider,
+    member: MemberId,
+    device: CredentialId,
+    subject: String,
+    refresh: Option<String>,
+) -> Result<()> {
     let (org, due) = (tx.org, refresh.is_some().then_some(tx.now + provider.check_every));
     let grant = Grant { device, member, subject, refresh, failing_since: None };
     tx.db.execute("INSERT INTO grants VALUES ($1, $2, $3, 0, $4)", params![device, org, due, &json(&grant)?])
@@ -83,7 +90,8 @@ pub async fn keep_confirming(node: Arc<Node>) {
         }
         let clock = node.clone();
         let due = node.query(move |db| {
-            let (sql, now) = ("SELECT DISTINCT org FROM grants WHERE due <= $1 AND leased <= $1", clock.skewed(db.now()?));
+            let (sql, now) =
+                ("SELECT DISTINCT org FROM grants WHERE due <= $1 AND leased <= $1", clock.skewed(db.now()?));
             db.all(sql, params![now], |row| row.int(0).map(OrganizationId))
         });
         for org in due.await.into_iter().flatten().filter(|org| busy.insert(*org)) {
@@ -108,15 +116,17 @@ async fn confirm_some(node: &Arc<Node>, org: OrganizationId) -> Result<()> {
 }
 
 async fn confirm(node: &Node, pass: &Pass, remote: &Result<Remote<'_>, Failure>, mut grant: Grant) -> Result<()> {
-        let said = match remote {
-            Ok(remote) => remote.confirm(grant.refresh.get_or_insert_default()).await,
-            Err(failure) => Err(failure.clone()),
-        };
-        let asked = grant.clone();
-        match node.write(pass, move |tx| settle(tx, asked, said)).await {
-            Err(problem) if problem.code != Code::Unavailable => node.write(pass, move |tx| lapse(tx, &grant, &problem.detail)).await,
-            settled => settled,
+    let said = match remote {
+        Ok(remote) => remote.confirm(grant.refresh.get_or_insert_default()).await,
+        Err(failure) => Err(failure.clone()),
+    };
+    let asked = grant.clone();
+    match node.write(pass, move |tx| settle(tx, asked, said)).await {
+        Err(problem) if problem.code != Code::Unavailable => {
+            node.write(pass, move |tx| lapse(tx, &grant, &problem.detail)).await
         }
+        settled => settled,
+    }
 }
 
 fn take_due(tx: &mut Tx<'_>) -> Result<(Option<Connection>, Vec<Grant>)> {
@@ -127,7 +137,10 @@ fn take_due(tx: &mut Tx<'_>) -> Result<(Option<Connection>, Vec<Grant>)> {
     let sql = "SELECT doc FROM grants WHERE org = $1 AND due <= $2 AND leased <= $2 ORDER BY due LIMIT $3";
     let grants: Vec<Grant> = tx.db.all(sql, params![org, now, AT_ONCE], |row| row.doc(0))?;
     for grant in &grants {
-        tx.db.execute("UPDATE grants SET leased = $3 WHERE org = $1 AND device = $2", params![org, grant.device, now + LEASE])?;
+        tx.db.execute(
+            "UPDATE grants SET leased = $3 WHERE org = $1 AND device = $2",
+            params![org, grant.device, now + LEASE],
+        )?;
     }
     Ok((Connection::load(tx.db, org)?.filter(|_| !grants.is_empty()), grants))
 }
@@ -135,12 +148,15 @@ fn take_due(tx: &mut Tx<'_>) -> Result<(Option<Connection>, Vec<Grant>)> {
 /// Notes what the provider said. A refusal is the reason for the device to lapse.
 fn settle(tx: &mut Tx<'_>, mut grant: Grant, said: Result<Person, Failure>) -> Result<()> {
     let (org, now) = (tx.org, tx.now);
-    let stands = tx.db.number("SELECT device FROM grants WHERE org = $1 AND device = $2", params![org, grant.device])?.is_some();
+    let stands =
+        tx.db.number("SELECT device FROM grants WHERE org = $1 AND device = $2", params![org, grant.device])?.is_some();
     let (true, Some(Connection { provider, .. })) = (stands, Connection::load(tx.db, org)?) else { return Ok(()) };
     let Some(member) = members::load(tx.db, org, grant.member)? else { return end(tx, &grant) };
     let lapses = |why: &str| Code::Unauthorized.because(why);
     let pause = match said {
-        Ok(person) if person.subject != grant.subject => return Err(lapses("the identity provider named someone else")),
+        Ok(person) if person.subject != grant.subject => {
+            return Err(lapses("the identity provider named someone else"));
+        }
         Ok(person) => {
             give_role(tx, &member, role_of(&provider, &person)?)?;
             grant.failing_since = None;

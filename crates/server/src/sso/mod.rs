@@ -90,7 +90,10 @@ fn tidy(new: NewProvider) -> Result<Provider> {
         client_id: tidy_name("client_id", &new.client_id)?,
         scopes: scopes.iter().map(|scope| tidy_name("a scope", scope)).collect::<Result<_>>()?,
         groups_claim: tidy_name("groups_claim", new.groups_claim.as_deref().unwrap_or("groups"))?,
-        roles: roles.into_iter().map(|(group, role)| Ok((tidy_name("a group", &group)?, role))).collect::<Result<_>>()?,
+        roles: roles
+            .into_iter()
+            .map(|(group, role)| Ok((tidy_name("a group", &group)?, role)))
+            .collect::<Result<_>>()?,
         default_role: new.default_role,
         check_every,
     })
@@ -98,7 +101,11 @@ fn tidy(new: NewProvider) -> Result<Provider> {
 
 /// Turn single sign-on on, or replace its settings. The provider must answer.
 #[utoipa::path(put, path = "/v1/sso", tag = "single sign-on", request_body = NewProvider, responses((status = 200, body = Sso)))]
-async fn set_sso(State(node): Shared, admin: Permitted<to::ManageOrganization>, Json(new): Json<NewProvider>) -> Reply<Json<Sso>> {
+async fn set_sso(
+    State(node): Shared,
+    admin: Permitted<to::ManageOrganization>,
+    Json(new): Json<NewProvider>,
+) -> Reply<Json<Sso>> {
     node.outbound.target("issuer", &new.issuer)?;
     let secret = new.client_secret.as_deref().map(|secret| secret.trim().to_owned());
     at_most("client_secret", secret.as_deref().unwrap_or_default(), TITLE_CHARS)?;

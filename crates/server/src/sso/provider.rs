@@ -98,19 +98,30 @@ impl<'a> Remote<'a> {
         let methods = metadata.token_endpoint_auth_methods_supported();
         let takes_basic = methods.is_none_or(|methods| methods.contains(&CoreClientAuthMethod::ClientSecretBasic));
         let (id, secret) = (ClientId::new(provider.client_id.clone()), secret.clone().map(ClientSecret::new));
-        let client = CoreClient::from_provider_metadata(metadata.clone(), id, secret)
-            .set_auth_type(if takes_basic { AuthType::BasicAuth } else { AuthType::RequestBody });
+        let client = CoreClient::from_provider_metadata(metadata.clone(), id, secret).set_auth_type(if takes_basic {
+            AuthType::BasicAuth
+        } else {
+            AuthType::RequestBody
+        });
         Ok(Self { outbound, client, metadata, groups_claim: &provider.groups_claim })
     }
 
     /// Trades a code for the person, and a refresh token if the provider gives one.
-    pub async fn redeem(&self, code: String, verifier: String, nonce: String, redirect: String) -> Result<(Person, Option<String>), Failure> {
+    pub async fn redeem(
+        &self,
+        code: String,
+        verifier: String,
+        nonce: String,
+        redirect: String,
+    ) -> Result<(Person, Option<String>), Failure> {
         let exchange = self.client.exchange_code(AuthorizationCode::new(code)).map_err(trouble)?;
         let exchange = exchange
             .set_pkce_verifier(PkceCodeVerifier::new(verifier))
             .set_redirect_uri(std::borrow::Cow::Owned(RedirectUrl::new(redirect).map_err(trouble)?));
         let tokens = exchange.request_async(self.outbound).await.map_err(refusal)?;
-        let claims = self.verified(&tokens, &Nonce::new(nonce))?.ok_or_else(|| Failure::Trouble("it gave no ID token".into()))?;
+        let claims = self
+            .verified(&tokens, &Nonce::new(nonce))?
+            .ok_or_else(|| Failure::Trouble("it gave no ID token".into()))?;
         Ok((self.person(claims, &tokens).await?, tokens.refresh_token().map(|token| token.secret().clone())))
     }
 
@@ -124,12 +135,21 @@ impl<'a> Remote<'a> {
         self.person(claims, &tokens).await
     }
 
-    fn verified(&self, tokens: &CoreTokenResponse, nonce: impl NonceVerifier) -> Result<Option<Map<String, Value>>, Failure> {
+    fn verified(
+        &self,
+        tokens: &CoreTokenResponse,
+        nonce: impl NonceVerifier,
+    ) -> Result<Option<Map<String, Value>>, Failure> {
         let Some(token) = tokens.id_token() else { return Ok(None) };
         let token: IdToken<AnyClaims, CoreGenderClaim, CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm> =
             token.to_string().parse().map_err(trouble)?;
-        let signed = self.metadata.id_token_signing_alg_values_supported().iter().filter(|alg| **alg != CoreJwsSigningAlgorithm::None);
-        let claims = token.claims(&self.client.id_token_verifier().set_allowed_algs(signed.cloned()), nonce).map_err(trouble)?;
+        let signed = self
+            .metadata
+            .id_token_signing_alg_values_supported()
+            .iter()
+            .filter(|alg| **alg != CoreJwsSigningAlgorithm::None);
+        let claims =
+            token.claims(&self.client.id_token_verifier().set_allowed_algs(signed.cloned()), nonce).map_err(trouble)?;
         serde_json::to_value(claims).and_then(serde_json::from_value).map_err(trouble)
     }
 
@@ -138,7 +158,10 @@ impl<'a> Remote<'a> {
         let lacking = !claims.contains_key("email") || claim(&claims, self.groups_claim).is_none();
         if let Some(endpoint) = self.metadata.userinfo_endpoint().filter(|_| lacking) {
             let bearer = format!("Bearer {}", tokens.access_token().secret());
-            let request = http::Request::get(endpoint.as_str()).header("authorization", bearer).body(Vec::new()).map_err(trouble)?;
+            let request = http::Request::get(endpoint.as_str())
+                .header("authorization", bearer)
+                .body(Vec::new())
+                .map_err(trouble)?;
             let reply = self.outbound.call(request).await?;
             if !reply.status().is_success() {
                 return Err(Failure::Trouble(format!("its userinfo endpoint answered {}", reply.status())));
@@ -168,7 +191,9 @@ impl<'a> Remote<'a> {
 /// A claim by its whole name, which may be a URL, or else by a path such as `realm_access.roles`.
 fn claim<'a>(claims: &'a Map<String, Value>, name: &str) -> Option<&'a Value> {
     let mut steps = name.split('.');
-    claims.get(name).or_else(|| steps.next().and_then(|first| steps.try_fold(claims.get(first)?, |value, step| value.get(step))))
+    claims
+        .get(name)
+        .or_else(|| steps.next().and_then(|first| steps.try_fold(claims.get(first)?, |value, step| value.get(step))))
 }
 
 /// Only `invalid_grant` is about the person. A wrong client secret, say, is not.

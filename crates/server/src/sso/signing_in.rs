@@ -40,7 +40,8 @@ async fn connection(node: &Arc<Node>, org: OrganizationId) -> Result<Connection>
 }
 
 fn check_pkce(field: &str, text: &str) -> Result<()> {
-    let fits = (43..=128).contains(&text.len()) && text.chars().all(|c| c.is_ascii_alphanumeric() || "-._~".contains(c));
+    let fits =
+        (43..=128).contains(&text.len()) && text.chars().all(|c| c.is_ascii_alphanumeric() || "-._~".contains(c));
     fits.then_some(()).ok_or_else(|| Problem::invalid(format!("{field} must be 43 to 128 URL-safe characters")))
 }
 
@@ -85,7 +86,11 @@ pub struct Returned {
 /// Where the provider sends the browser. It passes the answer on to the device's own loopback port, and changes nothing.
 #[utoipa::path(get, path = "/v1/sso/callback/{organization}", tag = "single sign-on", security(()),
     params(("organization" = String, Path), Returned), responses((status = 303)))]
-pub async fn sso_callback(State(node): Shared, Path(org): Path<OrganizationId>, Query(returned): Query<Returned>) -> Reply<Redirect> {
+pub async fn sso_callback(
+    State(node): Shared,
+    Path(org): Path<OrganizationId>,
+    Query(returned): Query<Returned>,
+) -> Reply<Redirect> {
     let port = returned.state.split_once('.').and_then(|(port, _)| port.parse::<u16>().ok());
     let port = port.ok_or_else(|| Problem::invalid("state is not from this server: begin the sign-in again"))?;
     connection(&node, org).await?;
@@ -103,11 +108,16 @@ pub async fn finish_sso(State(node): Shared, Json(finish): Json<SsoFinish>) -> R
     check_pkce("verifier", &verifier)?;
     at_most("code", &code, 10_000)?;
     let connection = connection(&node, org).await?;
-    let nonce = PkceCodeChallenge::from_code_verifier_sha256(&PkceCodeVerifier::new(verifier.clone())).as_str().to_owned();
-    let redeemed = async { Remote::reach(&node.outbound, &connection).await?.redeem(code, verifier, nonce, redirect_uri(&node, org)).await };
+    let nonce =
+        PkceCodeChallenge::from_code_verifier_sha256(&PkceCodeVerifier::new(verifier.clone())).as_str().to_owned();
+    let redeemed = async {
+        Remote::reach(&node.outbound, &connection).await?.redeem(code, verifier, nonce, redirect_uri(&node, org)).await
+    };
     let (person, refresh) = redeemed.await.map_err(|failure| match failure {
         Failure::Refused(_) => Code::Unauthorized.because(format!("the sign-in failed: {failure}")),
-        Failure::Trouble(_) => Code::Unavailable.because(format!("the identity provider could not confirm the sign-in: {failure}")),
+        Failure::Trouble(_) => {
+            Code::Unavailable.because(format!("the identity provider could not confirm the sign-in: {failure}"))
+        }
     })?;
 
     let signed_in = node.write(&Pass::server(org), move |tx| {
@@ -132,13 +142,17 @@ fn admit(tx: &mut Tx<'_>, provider: &Provider, person: &Person) -> Result<Member
     if let Some(known) = tx.db.one(sql, params![org, &subject], |row| row.doc(0))? {
         return give_role(tx, &known, role);
     }
-    let email = person.email.clone().ok_or_else(|| Code::Forbidden.because("the identity provider gave no verified email for you"))?;
+    let email = person
+        .email
+        .clone()
+        .ok_or_else(|| Code::Forbidden.because("the identity provider gave no verified email for you"))?;
     let member = match members::named(tx, &sayso_core::members::tidy_email(&email)?) {
         Err(problem) if problem.code == Code::NotFound => members::add(tx, NewMember { email, role, groups: None })?,
         invited => give_role(tx, &invited?, role)?,
     };
     // An address can pass from one person to another, and a subject cannot.
-    if tx.db.number("SELECT member FROM identities WHERE org = $1 AND member = $2", params![org, member.id])?.is_some() {
+    if tx.db.number("SELECT member FROM identities WHERE org = $1 AND member = $2", params![org, member.id])?.is_some()
+    {
         return Err(Code::Forbidden.because(format!(
             "{} already belongs to another account at the identity provider: ask an admin to remove that member",
             member.email
@@ -150,7 +164,8 @@ fn admit(tx: &mut Tx<'_>, provider: &Provider, person: &Person) -> Result<Member
 }
 
 pub fn role_of(provider: &Provider, person: &Person) -> Result<Role> {
-    let refusal = || Code::Forbidden.because("none of this person's groups at the identity provider has a role in Sayso");
+    let refusal =
+        || Code::Forbidden.because("none of this person's groups at the identity provider has a role in Sayso");
     provider.role_of(&person.groups).ok_or_else(refusal)
 }
 

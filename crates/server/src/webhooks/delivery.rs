@@ -88,7 +88,8 @@ fn next_batch(scope: &mut Scope<'_>, hook: &Hook) -> Result<(Vec<(u64, Message)>
 
 async fn send_batch(node: &Arc<Node>, org: OrganizationId, id: WebhookId) -> Result<()> {
     let pass = Pass::server(org);
-    let read = node.read(&pass, move |scope| rows::load(scope, id).and_then(|hook| Ok((next_batch(scope, &hook)?, hook))));
+    let read =
+        node.read(&pass, move |scope| rows::load(scope, id).and_then(|hook| Ok((next_batch(scope, &hook)?, hook))));
     let ((messages, through), hook) = read.await?;
     let turn = Turn { id, holder: new_id(), revision: hook.target.revision };
     // Each step moves the position to just before the next message, or to the end when there is none.
@@ -182,7 +183,8 @@ pub async fn post(node: &Node, target: &Target, message: &Message) -> Result<(),
 
 fn signed(target: &Target, message: &Message) -> Result<reqwest::Request, Box<dyn std::error::Error>> {
     let seconds = Time::from(SystemTime::now()).0 / 1000;
-    let signature = standardwebhooks::Webhook::new(&target.secret)?.sign(&message.id, seconds, message.body.as_bytes())?;
+    let signature =
+        standardwebhooks::Webhook::new(&target.secret)?.sign(&message.id, seconds, message.body.as_bytes())?;
     let mut request = reqwest::Request::new(Method::POST, target.url.parse()?);
     let headers = request.headers_mut();
     headers.insert("content-type", HeaderValue::from_static("application/json"));

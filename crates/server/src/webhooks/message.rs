@@ -42,13 +42,17 @@ pub fn tidy_events(events: Vec<String>) -> Result<Vec<String>> {
             None => event == "*",
             Some((subject, "*")) => SUBJECTS.contains(&subject),
             Some(("request", what)) => {
-                [ALLOWED, DENIED].contains(&&*event) || what.parse::<EventKind>().is_ok_and(|kind| kind.to_string() == what)
+                [ALLOWED, DENIED].contains(&&*event)
+                    || what.parse::<EventKind>().is_ok_and(|kind| kind.to_string() == what)
             }
             Some((subject, what)) => {
-                SUBJECTS.contains(&subject) && (1..40).contains(&what.len()) && what.bytes().all(|it| it.is_ascii_lowercase())
+                SUBJECTS.contains(&subject)
+                    && (1..40).contains(&what.len())
+                    && what.bytes().all(|it| it.is_ascii_lowercase())
             }
         };
-        let hint = || format!("expected a type such as request.approved, `*`, or `.*` after one of {}", SUBJECTS.join(", "));
+        let hint =
+            || format!("expected a type such as request.approved, `*`, or `.*` after one of {}", SUBJECTS.join(", "));
         known.then_some(event).ok_or_else(|| Problem::invalid(format!("events[{index}]: {}", hint())))
     };
     events.iter().enumerate().map(tidy).collect()
@@ -78,7 +82,8 @@ pub fn of(scope: &mut Scope<'_>, target: &Target, entry: &Entry) -> Result<Optio
     if !target.events.iter().any(|pattern| matches(pattern, event)) {
         return Ok(None);
     }
-    let stored = entry.subject.parse().ok().map(|id: RequestId| requests::load(scope.db, scope.org, id.seq)).transpose()?;
+    let stored =
+        entry.subject.parse().ok().map(|id: RequestId| requests::load(scope.db, scope.org, id.seq)).transpose()?;
     let request = stored.flatten().map(|stored| stored.life.request.concealed());
     let link = format!("sayso://request/{}/{}", scope.org, entry.subject);
     let body = match target.format {
@@ -120,7 +125,8 @@ struct Data<'a> {
 /// The request as it now stands. It is bounded, or one huge request could be refused for ever and stop the rest.
 fn outline(Request { sent, state }: &Request, link: &str) -> Value {
     let clipped = |text: &Option<String>| text.as_ref().map(|text| text.chars().take(NOTE_CHARS).collect::<String>());
-    let source = sent.source.as_ref().map(|it| json!({ "kind": it.kind, "id": clipped(&it.id), "url": clipped(&it.url) }));
+    let source =
+        sent.source.as_ref().map(|it| json!({ "kind": it.kind, "id": clipped(&it.id), "url": clipped(&it.url) }));
     json!({
         "id": state.id,
         "version": state.version,
@@ -150,7 +156,9 @@ fn sentence(event: &str, entry: &Entry, request: Option<&Request>, link: &str) -
     let what = match event.trim_start_matches("request.") {
         "submitted" if request.sent.question.is_some() => format!("{agent} has a question"),
         "submitted" => format!("{agent} asks for approval"),
-        what @ ("endorsed" | "approved" | "rejected" | "answered") => format!("{} {what} a request from {agent}", quoted(&entry.actor)),
+        what @ ("endorsed" | "approved" | "rejected" | "answered") => {
+            format!("{} {what} a request from {agent}", quoted(&entry.actor))
+        }
         what => format!("A request from {agent} ({what})"),
     };
     format!("{what}: {heading}\n<{link}|Open in Sayso>")

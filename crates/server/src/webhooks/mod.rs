@@ -60,7 +60,9 @@ async fn add_webhook(
     let secret = format!("whsec_{}", BASE64_STANDARD.encode(rand::random::<[u8; 32]>()));
     let created = node.write(&admin, move |tx| {
         if rows::all(tx)?.len() >= MOST_WEBHOOKS {
-            return Err(Problem::invalid(format!("the organization has reached the limit of {MOST_WEBHOOKS} webhooks")));
+            return Err(Problem::invalid(format!(
+                "the organization has reached the limit of {MOST_WEBHOOKS} webhooks"
+            )));
         }
         let target = Target { url, format, events, secret: secret.clone(), created_at: tx.now, revision: 0 };
         let mut hook = Hook::new(WebhookId(new_id()), target, tx.now);
@@ -98,7 +100,11 @@ async fn change_webhook(
 
 /// Remove a webhook, with whatever it had yet to send.
 #[utoipa::path(delete, path = "/v1/webhooks/{id}", tag = "webhooks", params(("id" = String, Path)), responses((status = 204)))]
-async fn remove_webhook(State(node): Shared, admin: Permitted<to::ManageOrganization>, Path(id): Path<WebhookId>) -> Reply<StatusCode> {
+async fn remove_webhook(
+    State(node): Shared,
+    admin: Permitted<to::ManageOrganization>,
+    Path(id): Path<WebhookId>,
+) -> Reply<StatusCode> {
     let removed = node.write(&admin, move |tx| {
         let (org, hook) = (tx.org, rows::load(tx, id)?);
         tx.db.execute("DELETE FROM webhooks WHERE org = $1 AND id = $2", params![org, id])?;
@@ -110,8 +116,13 @@ async fn remove_webhook(State(node): Shared, admin: Permitted<to::ManageOrganiza
 /// Send a message of the type `webhook.test`, outside the order of events.
 #[utoipa::path(post, path = "/v1/webhooks/{id}/test", tag = "webhooks", params(("id" = String, Path)),
     responses((status = 200, body = WebhookTest)))]
-async fn test_webhook(State(node): Shared, admin: Permitted<to::ManageOrganization>, Path(id): Path<WebhookId>) -> Reply<Json<WebhookTest>> {
-    let prepared = node.read(&admin, move |scope| rows::load(scope, id).map(|hook| (message::test(scope, &hook), hook)));
+async fn test_webhook(
+    State(node): Shared,
+    admin: Permitted<to::ManageOrganization>,
+    Path(id): Path<WebhookId>,
+) -> Reply<Json<WebhookTest>> {
+    let prepared =
+        node.read(&admin, move |scope| rows::load(scope, id).map(|hook| (message::test(scope, &hook), hook)));
     let (message, hook) = prepared.await?;
     Ok(Json(match delivery::post(&node, &hook.target, &message).await {
         Ok(()) => WebhookTest { delivered: true, detail: "The test message was delivered.".into() },

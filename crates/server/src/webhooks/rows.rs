@@ -102,6 +102,15 @@ pub fn save(tx: &mut Tx<'_>, hook: &Hook) -> Result<()> {
     tx.db.execute(
         "INSERT INTO webhooks VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
          ON CONFLICT (id) DO UPDATE SET target = $3, sent = $4, due = $5, leased = $6, failures = $7, progress = $8",
-        params![hook.id, org, &target, pos(org, hook.position), hook.due, hook.leased, i64::from(hook.failures), &progress],
+        params![
+            hook.id,
+            org,
+            &target,
+            pos(org, hook.position),
+            hook.due,
+            hook.leased,
+            i64::from(hook.failures),
+            &progress
+        ],
     )
 }

@@ -41,9 +41,13 @@ async fn a_range_starts_at_from_stops_before_to_and_verifies() {
     }
     let (from, to) = (requests[1].text("created_at"), requests[3].text("created_at"));
     let ids = |rows: Vec<Value>, field: &str| rows.iter().map(|row| row[field].clone()).collect::<Vec<_>>();
-    let (export, expected) = (format!("/v1/audit/export?from={from}&to={to}"), [1, 2].map(|it| requests[it]["id"].clone()));
+    let (export, expected) =
+        (format!("/v1/audit/export?from={from}&to={to}"), [1, 2].map(|it| requests[it]["id"].clone()));
     assert_eq!(ids(lines(&world.admin, &export).await, "subject"), expected);
-    assert_eq!(ids(lines(&world.admin, &format!("/v1/audit/report?format=jsonl&from={from}&to={to}")).await, "id"), expected);
+    assert_eq!(
+        ids(lines(&world.admin, &format!("/v1/audit/report?format=jsonl&from={from}&to={to}")).await, "id"),
+        expected
+    );
     assert!(verify(world.admin.get(&export).await.raw.as_bytes(), None).unwrap().intact);
     world.admin.get(&format!("/v1/audit/export?from={to}&to={from}")).await.refused(422, "invalid", "later than");
 }
@@ -60,12 +64,17 @@ async fn the_report_tells_a_requests_story_and_gives_arguments_only_when_asked()
     agent.claim(&request, "c", 0).await.expect(200);
     let story = async |reader| {
         let row = lines(reader, "/v1/audit/report?format=jsonl").await.remove(0);
-        ["requested_by", "status", "decided_by", "role", "policy_version", "outcome"].map(|name| row[name].as_str().unwrap().to_owned())
+        ["requested_by", "status", "decided_by", "role", "policy_version", "outcome"]
+            .map(|name| row[name].as_str().unwrap().to_owned())
     };
-    let told = ["ana@example.com", "approved", "rita@example.com | admin@example.com", "reviewer | admin", "1", "unknown"];
+    let told =
+        ["ana@example.com", "approved", "rita@example.com | admin@example.com", "reviewer | admin", "1", "unknown"];
     assert_eq!(story(&auditor).await, told);
 
-    agent.post(&path(&request, "/outcome"), json!({ "claimant": "c", "result": "failed", "text": "secret" })).await.expect(200);
+    agent
+        .post(&path(&request, "/outcome"), json!({ "claimant": "c", "result": "failed", "text": "secret" }))
+        .await
+        .expect(200);
     let csv = world.admin.get("/v1/audit/report").await.expect(200).raw;
     assert!(csv.contains(",'=HYPERLINK(1),") && csv.contains(",\"'-fine; =1\",") && !csv.contains("secret"), "{csv}");
     assert!(world.admin.get("/v1/audit/report?arguments=true").await.raw.contains(r#""{""secret"": 10.50}",secret"#));
@@ -83,7 +92,10 @@ async fn metrics_count_calls_by_route_and_name_nobody() {
     let request = world.held_agent().await.submit_any().await;
     world.admin.read(&request).await.expect(200);
     let metrics = world.admin.with_token("").get("/metrics").await.expect(200).raw;
-    for line in [r#"sayso_http_call_seconds_count{method="GET",route="/v1/requests/{id}",status="200"} 1"#, "sayso_requests_pending 1"] {
+    for line in [
+        r#"sayso_http_call_seconds_count{method="GET",route="/v1/requests/{id}",status="200"} 1"#,
+        "sayso_requests_pending 1",
+    ] {
         assert!(metrics.lines().any(|it| it == line), "{line} is not in {metrics}");
     }
     assert!(!metrics.contains("req_") && !metrics.contains("org_"));

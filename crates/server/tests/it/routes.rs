@@ -53,13 +53,15 @@ impl Scene {
         let mut callers = BTreeMap::from([("alien", stranger.agent("alien", json!({})).await), ("stranger", stranger)]);
         for name in MEMBERS[1..].iter().copied().chain(["revoked"]) {
             let role = name.replace("owner", "builder").replace("revoked", "admin");
-            let invited = admin.post("/v1/members", json!({ "email": format!("{name}@example.com"), "role": role })).await;
+            let invited =
+                admin.post("/v1/members", json!({ "email": format!("{name}@example.com"), "role": role })).await;
             let signed_in = admin.post("/v1/sign-in", json!({ "invite": invited["invite"] })).await;
             callers.insert(name, admin.with_token(signed_in.text("token")));
         }
         callers["revoked"].post("/v1/sign-out", "").await.expect(204);
         let revoked_key = admin.agent("peer", json!({})).await;
-        let peer = admin.with_token(admin.post("/v1/agents/peer/keys", json!({ "revoke_others": true })).await.text("token"));
+        let peer =
+            admin.with_token(admin.post("/v1/agents/peer/keys", json!({ "revoke_others": true })).await.text("token"));
 
         let created = callers["owner"].post("/v1/agents", json!({ "name": "agent" })).await.expect(202);
         admin.approve(&admin.read(&json!({ "id": created["held"] })).await.json).await.expect(200);
@@ -89,7 +91,8 @@ impl Scene {
     }
 
     async fn call(&self, who: &str, row: &Row) -> Answer {
-        let fill = |text: &str| self.places.iter().fold(text.to_owned(), |text, (place, value)| text.replace(place, value));
+        let fill =
+            |text: &str| self.places.iter().fold(text.to_owned(), |text, (place, value)| text.replace(place, value));
         self.callers[who].send(row.method.parse().unwrap(), &fill(row.path), fill(row.body)).await
     }
 
@@ -125,14 +128,20 @@ async fn each_caller_gets_what_the_table_says_and_no_more() {
         for who in MEMBERS.into_iter().chain(OTHERS) {
             let (answer, expected) = (scene.call(who, &row).await, row.status_for(who));
             let changed = scene.head().await != head;
-            let outsider = ["stranger", "alien", "revoked", "revoked_key", "nobody"].contains(&who) && row.path != "/v1/sign-in";
+            let outsider =
+                ["stranger", "alien", "revoked", "revoked_key", "nobody"].contains(&who) && row.path != "/v1/sign-in";
             let checks = [
                 (answer.status != expected, format!("got {} and not {expected}: {:.200}", answer.status, answer.raw)),
                 (changed && (answer.status >= 400 || row.method == "GET" || outsider), "changed something".into()),
                 (outsider && scene.is_mentioned_in(&answer.raw), "saw into the organization".into()),
-                (answer.raw.contains(PASSWORD) && !["admin", "reviewer", "agent"].contains(&who), "read arguments".into()),
+                (
+                    answer.raw.contains(PASSWORD) && !["admin", "reviewer", "agent"].contains(&who),
+                    "read arguments".into(),
+                ),
             ];
-            faults.extend(checks.into_iter().filter(|it| it.0).map(|it| format!("{} {}: {who} {}", row.method, row.path, it.1)));
+            faults.extend(
+                checks.into_iter().filter(|it| it.0).map(|it| format!("{} {}: {who} {}", row.method, row.path, it.1)),
+            );
             if changed || row.path == "/v1/sign-out" && answer.status == 204 {
                 scene = Scene::new(&server).await;
                 head = scene.head().await;

@@ -9,7 +9,8 @@ use crate::harness::{Database, World, eventually};
 #[tokio::test]
 async fn a_device_outlasts_a_providers_outage_by_an_hour() {
     let database = Database::new().await;
-    let world = World::on(Server::start(Config { allow_private_targets: true, ..database.config() }).unwrap(), database);
+    let world =
+        World::on(Server::start(Config { allow_private_targets: true, ..database.config() }).unwrap(), database);
     let rita = world.member("rita", "reviewer").await;
     let member = world.admin.get("/v1/members").await["members"][1].clone();
     let org: OrganizationId = world.admin.get("/v1/organization").await.text("id").parse().unwrap();

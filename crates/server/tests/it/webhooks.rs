@@ -24,7 +24,8 @@ struct Receiver {
 
 impl Receiver {
     async fn start() -> Self {
-        let (listener, inbox) = (tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap(), Arc::<Mutex<Inbox>>::default());
+        let (listener, inbox) =
+            (tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap(), Arc::<Mutex<Inbox>>::default());
         let receiver = Self { port: listener.local_addr().unwrap().port(), inbox: inbox.clone() };
         let receive = async move |headers: HeaderMap, body: String| {
             let mut inbox = inbox.lock();
@@ -69,12 +70,15 @@ fn types(bodies: &[Value]) -> Vec<&str> {
 #[tokio::test]
 async fn the_chat_that_asked_gets_a_signed_answer_and_no_arguments() {
     let (world, receiver) = (world().await, Receiver::start().await);
-    let agent = world.agent("agent", json!({ "rules": [{ "tool": "read", "mode": "run" }, { "tool": "wipe", "mode": "deny" }] })).await;
+    let agent = world
+        .agent("agent", json!({ "rules": [{ "tool": "read", "mode": "run" }, { "tool": "wipe", "mode": "deny" }] }))
+        .await;
     let hook = receiver.hook(&world, json!({})).await;
     agent.submit(json!({ "tool": "read" })).await;
     agent.submit(json!({ "tool": "wipe" })).await;
     let source = json!({ "kind": "chat", "id": "c-81", "excerpt": "hunter2" });
-    let request = agent.submit(json!({ "tool": "pay", "arguments": ["hunter2"], "details": "hunter2", "source": source })).await;
+    let request =
+        agent.submit(json!({ "tool": "pay", "arguments": ["hunter2"], "details": "hunter2", "source": source })).await;
     world.admin.reject(&request, "not today").await.expect(200);
 
     let bodies = receiver.bodies(3).await;
@@ -84,7 +88,9 @@ async fn the_chat_that_asked_gets_a_signed_answer_and_no_arguments() {
     for (headers, body) in &receiver.inbox.lock().calls {
         standardwebhooks::Webhook::new(hook.text("secret")).unwrap().verify(body.as_bytes(), headers).unwrap();
         assert!(!body.contains("hunter2"), "{body}");
-        let field = |json: &str, name: &str| serde_json::from_str::<std::collections::HashMap<String, Box<RawValue>>>(json).unwrap()[name].to_string();
+        let field = |json: &str, name: &str| {
+            serde_json::from_str::<std::collections::HashMap<String, Box<RawValue>>>(json).unwrap()[name].to_string()
+        };
         let entry: Entry = serde_json::from_str(&field(&field(body, "data"), "entry")).unwrap();
         assert_eq!(entry.hash, entry.chained_hash());
     }
@@ -107,7 +113,8 @@ async fn a_failing_target_is_shown_and_then_gets_everything_in_order() {
     receiver.inbox.lock().refusal = None;
     world.admin.patch(&hook, json!({ "paused": false })).await.expect(200);
     assert_eq!(state_once(&world, |state| state["behind"] == 0).await["state"], "working");
-    let mut ids: Vec<_> = receiver.inbox.lock().calls.iter().map(|(headers, _)| headers["webhook-id"].clone()).collect();
+    let mut ids: Vec<_> =
+        receiver.inbox.lock().calls.iter().map(|(headers, _)| headers["webhook-id"].clone()).collect();
     ids.dedup();
     assert_eq!((ids.len(), types(&receiver.bodies(4).await).last().copied()), (2, Some("request.approved")));
 }
@@ -134,7 +141,9 @@ async fn a_channel_gets_the_title_as_text_and_a_link_to_the_app() {
     let request = agent.submit(json!({ "title": "<!channel> `x`\n<https://example.com|Open>" })).await;
     let organization = world.admin.get("/v1/organization").await;
     let link = format!("sayso://request/{}/{}", organization.text("id"), request.text("id"));
-    let text = format!("`agent` asks for approval: `&lt;!channel&gt; 'x'⟨↵⟩&lt;https://example.com|Open&gt;`\n<{link}|Open in Sayso>");
+    let text = format!(
+        "`agent` asks for approval: `&lt;!channel&gt; 'x'⟨↵⟩&lt;https://example.com|Open&gt;`\n<{link}|Open in Sayso>"
+    );
     assert_eq!(receiver.bodies(1).await[0]["text"], text);
     assert_eq!(world.admin.post(&format!("/v1/webhooks/{}/test", hook.text("id")), "").await["delivered"], true);
 }
