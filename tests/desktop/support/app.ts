@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdtempSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 
@@ -16,7 +16,7 @@ import { run, until } from "../../support/server.ts";
 
 export { Key } from "selenium-webdriver";
 
-const PATIENCE_SECONDS = 60;
+const PATIENCE_SECONDS = Number(process.env.PATIENCE ?? 60);
 
 /** Runs in the window: the usable control that has this name, within the dialog when one is open. */
 function findControl(selector: string, name: string) {
@@ -36,11 +36,17 @@ export class App {
   readonly environment: NodeJS.ProcessEnv;
   driver!: WebDriver;
   #service?: ChildProcess;
+  #label = "main";
 
   constructor(environment: NodeJS.ProcessEnv = {}) {
     assert.match(homedir(), /sayso-desktop\./, "run this inside tests/desktop/headless");
     const own = mkdtempSync(join(homedir(), "user-"));
-    this.environment = { ...process.env, XDG_DATA_HOME: `${own}/data`, XDG_CONFIG_HOME: `${own}/config`, ...environment };
+    this.environment = {
+      ...process.env,
+      XDG_DATA_HOME: `${own}/data`,
+      XDG_CONFIG_HOME: `${own}/config`,
+      ...environment,
+    };
   }
 
   /** Starts the program, and turns to its main window. */
@@ -48,6 +54,8 @@ export class App {
     const [port, binary] = [await findFreePort(), (await run("which", ["sayso-desktop"])).stdout.trim()];
     const env = { ...this.environment, TAURI_WEBVIEW_AUTOMATION: "true" };
     this.#service = spawn("WebKitWebDriver", [`--port=${port}`], { env, stdio: "ignore", detached: true });
+    // The desktop ends these when it ends.
+    appendFileSync(join(homedir(), "leaders"), `${this.#service.pid}\n`);
     const address = `http://127.0.0.1:${port}`;
     await until("WebKitWebDriver", () => fetch(`${address}/status`).catch(() => undefined));
     const capabilities = { browserName: "wry", "webkitgtk:browserOptions": { binary, args } };
@@ -55,6 +63,19 @@ export class App {
     await this.driver.manage().setTimeouts({ script: PATIENCE_SECONDS * 1000 });
     await this.turnTo("main");
     return this;
+  }
+
+  /** Once it is set up the program starts in the tray alone, and starting it again is what opens its window. */
+  async restart() {
+    await this.stop();
+    let started = false;
+    const starting = this.start().finally(() => (started = true));
+    await run("gdbus", ["wait", "--session", "--timeout", `${PATIENCE_SECONDS}`, "app.sayso.desktop.SingleInstance"]);
+    await until(
+      "the main window",
+      async () => started || (await this.#windowId("main").catch(() => this.launchAgain().then(() => ""))),
+    );
+    await starting;
   }
 
   /** Ends the program as a power cut would. */
@@ -73,6 +94,7 @@ export class App {
 
   /** Sends what follows to this window, once it is on screen. */
   async turnTo(label: "main" | "popup") {
+    this.#label = label;
     const isShown = `return !document.hidden && document.querySelector("main") && __TAURI_INTERNALS__.metadata.currentWindow.label`;
     await this.#until(`the ${label} window`, async () => {
       for (const handle of await this.driver.getAllWindowHandles()) {
@@ -112,7 +134,10 @@ export class App {
   }
 
   async press(...keys: string[]) {
-    await this.driver.actions().sendKeys(...keys).perform();
+    await this.driver
+      .actions()
+      .sendKeys(...keys)
+      .perform();
   }
 
   /** Whether a button with this label can be clicked at this moment. */
@@ -127,7 +152,8 @@ export class App {
 
   /** The text on screen, with each run of white space as one space. */
   async text(selector = "body") {
-    const read = (selector: string) => [...document.querySelectorAll<HTMLElement>(selector)].map((it) => it.innerText).join(" ");
+    const read = (selector: string) =>
+      [...document.querySelectorAll<HTMLElement>(selector)].map((it) => it.innerText).join(" ");
     return (await this.driver.executeScript<string>(read, selector)).replace(/\s+/g, " ").trim();
   }
 
@@ -158,7 +184,8 @@ export class App {
   }
 
   async resize(width: number, height: number) {
-    await run("xdotool", ["search", "--onlyvisible", "--name", "^Sayso$", "windowsize", `${width}`, `${height}`]);
+    const scale = await this.driver.executeScript<number>("return devicePixelRatio");
+    await run("xdotool", ["windowsize", await this.#windowId(), `${width * scale}`, `${height * scale}`]);
     await this.#until("the new size", async () => (await this.driver.executeScript("return innerWidth")) === width);
   }
 
@@ -173,9 +200,17 @@ export class App {
     });
   }
 
+  /** Saves the present window as the screen shows it. */
   async screenshot(path: string) {
+    await run("dunstctl", ["close-all"]);
+    await this.driver.actions().move({ x: 1, y: 1, duration: 0 }).perform();
     await this.settle();
-    writeFileSync(path, await this.driver.takeScreenshot(), "base64");
+    await run("import", ["-window", await this.#windowId(), path]);
+  }
+
+  async #windowId(label = this.#label) {
+    const title = label === "main" ? "^Sayso$" : "^Sayso requests$";
+    return (await run("xdotool", ["search", "--onlyvisible", "--name", title])).stdout.trim();
   }
 
   /** What axe-core finds wrong with the window, one line for each element. */
@@ -200,7 +235,10 @@ export class App {
   async #until<T>(what: string, probe: () => Promise<T>) {
     // The page may be redrawn between finding an element and using it.
     const redrawn = [error.StaleElementReferenceError, error.NoSuchWindowError, error.ElementClickInterceptedError];
-    const patient = () => probe().catch((failure) => (redrawn.some((kind) => failure instanceof kind) ? undefined : Promise.reject(failure)));
+    const patient = () =>
+      probe().catch((failure) =>
+        redrawn.some((kind) => failure instanceof kind) ? undefined : Promise.reject(failure),
+      );
     return until(what, patient, PATIENCE_SECONDS).catch(async (failure) => {
       throw new Error(`${failure.message}. The window says: ${await this.text().catch(String)}`, { cause: failure });
     });

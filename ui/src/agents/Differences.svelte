@@ -1,8 +1,9 @@
 <script lang="ts">
+  import { capital } from "../format";
   import type { Policy } from "../generated";
   import { ask } from "../inbox.svelte";
   import Trouble from "../parts/Trouble.svelte";
-  import Untrusted from "../parts/Untrusted.svelte";
+  import Sentence from "../parts/Sentence.svelte";
   import { Query } from "../work.svelte";
 
   let { before, after }: { before: Policy; after: Policy } = $props();
@@ -12,9 +13,9 @@
 <Trouble failure={lines.failure} />
 {#if lines.value}
   <ul class="selectable" aria-label="Changes">
-    {#each lines.value as line, index (index)}<li><Untrusted text={line} /></li>{:else}<li class="muted">
-        no setting differs
-      </li>{/each}
+    {#each lines.value as line, index (index)}<li>
+        <Sentence text={/^\S*[_.]/.test(line) ? line : capital(line)} />
+      </li>{:else}<li class="muted">No setting differs</li>{/each}
   </ul>
 {/if}
 

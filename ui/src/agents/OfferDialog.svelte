@@ -8,7 +8,7 @@
   import type { Offer } from "../generated";
   import Dialog from "../parts/Dialog.svelte";
   import Loaded from "../parts/Loaded.svelte";
-  import Untrusted from "../parts/Untrusted.svelte";
+  import Sentence from "../parts/Sentence.svelte";
   import { Server } from "../server.svelte";
   import { savePolicy } from "./saving";
   import Suggested from "./Suggested.svelte";
@@ -42,7 +42,7 @@
   <Loaded query={offer}>
     {#snippet children({ suggestion, why_not })}
       {#if suggestion}<Suggested {suggestion} />{:else}<p class="callout">
-          <span><Untrusted text={capital(why_not ?? "")} /></span>
+          <span><Sentence text={capital(why_not ?? "")} /></span>
         </p>{/if}
     {/snippet}
   </Loaded>

@@ -33,31 +33,34 @@
 
   let { server, path, agent, saved, version, categories }: Props = $props();
   const key = untrack(() => `${server.organization}/${path}`);
-  const fresh = () => ({ policy: structuredClone(saved), version });
+  const fresh = () => ({ policy: structuredClone(saved), base: saved, version });
 
   let draft = $state(drafts.get(key) ?? fresh());
   let dialog = $state<"try" | "save">();
   const used = new Query(async () => (agent ? (await server.call<Tools>("GET", `agents/${agent}/tools`)).tools : []));
   const changes = new Query(
-    async () => (await ask({ command: "differences", before: saved, after: $state.snapshot(draft.policy) })).length,
+    async () =>
+      (await ask({ command: "differences", before: $state.snapshot(draft.base), after: $state.snapshot(draft.policy) }))
+        .length,
   );
-  const edited = $derived(Boolean(changes.value || changes.failure));
+  const touched = $derived(JSON.stringify(draft.policy) !== JSON.stringify(draft.base));
+  // Core knows which differences count: the order of rules, for one, does not.
+  const edited = $derived(touched && changes.value !== 0);
 
-  $effect(() => void (edited ? drafts.set(key, draft) : changes.value === 0 && drafts.delete(key)));
+  $effect(() => void (edited ? drafts.set(key, draft) : drafts.delete(key)));
   // A newer version replaces the one on screen, unless that would lose edits.
   $effect(() => {
-    if (version !== draft.version) untrack(() => drafts.has(key) || (draft = fresh()));
+    if (version !== draft.version) untrack(() => edited || discard());
   });
 
-  function discard() {
-    drafts.delete(key);
-    draft = fresh();
-  }
+  const discard = () => (draft = fresh());
 
   async function save() {
-    await savePolicy(server, path, draft.policy, version);
+    const policy = $state.snapshot(draft.policy);
+    const inForce = await savePolicy(server, path, policy, version);
     dialog = undefined;
-    discard();
+    if (inForce && version === draft.version) draft.base = policy;
+    else discard();
   }
 
   const check = async (rule: Rule) =>

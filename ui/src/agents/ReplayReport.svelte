@@ -26,9 +26,13 @@
     <table class="table">
       <thead><tr><th>Request</th><th>Ended</th><th class="end">With this policy</th></tr></thead>
       <tbody>
-        {#each replay.changes as { id, heading, status, before, after, because } (id)}
+        {#each replay.changes as { id, heading, preview, status, before, after, because } (id)}
           <tr>
-            <td class="wide truncate"><Untrusted text={heading} /></td>
+            <td class="wide truncate">
+              {#if preview}<code title={heading}><Untrusted text={preview} /></code>{:else}<Untrusted
+                  text={heading}
+                />{/if}
+            </td>
             <td><span class={["badge", { bad: status === "rejected" }]}>{capital(status)}</span></td>
             <td class="end" title={because}><span class="muted">{capital(before)} →</span> {capital(after)}</td>
           </tr>
@@ -40,3 +44,9 @@
       And {count(replay.changed - replay.changes.length, "more request")}.
     </p>{/if}
 {/if}
+
+<style>
+  .table .wide {
+    width: 70%;
+  }
+</style>

@@ -9,8 +9,14 @@
 </script>
 
 {#each conditions as [kind, text] (kind)}
-  {#if text}<span><span class="muted small">{kind}</span> <code><Untrusted {text} /></code></span>{/if}
+  {#if text}<span><span class="muted small kind">{kind}</span> <code><Untrusted {text} /></code></span>{/if}
 {/each}
 {#if rule.category}<span class="badge">{label(rule.category)}</span>{/if}
 {#if rule.approvals}<span class="badge">{rule.approvals} people</span>{/if}
 {#if rule.waive}<span class="badge unsure">Waives {label(rule.waive).toLowerCase()}, {rule.per_day} a day</span>{/if}
+
+<style>
+  .kind {
+    margin-right: var(--s1);
+  }
+</style>

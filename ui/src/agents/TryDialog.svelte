@@ -5,7 +5,7 @@
   import Dialog from "../parts/Dialog.svelte";
   import Select from "../parts/Select.svelte";
   import Trouble from "../parts/Trouble.svelte";
-  import Untrusted from "../parts/Untrusted.svelte";
+  import Sentence from "../parts/Sentence.svelte";
   import type { Server } from "../server.svelte";
   import { Query } from "../work.svelte";
 
@@ -83,7 +83,7 @@
       <div class={["callout", mood]}>
         <div>
           <strong>{words}</strong>
-          {#each verdict.value.because as reason, index (index)}<p><Untrusted text={capital(reason)} /></p>{/each}
+          {#each verdict.value.because as reason, index (index)}<p><Sentence text={capital(reason)} /></p>{/each}
         </div>
       </div>
     {:else if verdict.failure?.code === "malformed"}

@@ -43,4 +43,4 @@ export function tidyRule(rule: Rule): Rule {
 }
 
 /** Unsaved edits by organization and path, so that looking at another page loses none. */
-export const drafts = new Map<string, { policy: Policy; version: number }>();
+export const drafts = new Map<string, { policy: Policy; base: Policy; version: number }>();

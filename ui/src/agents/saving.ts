@@ -6,4 +6,5 @@ import { toast } from "../work.svelte";
 export async function savePolicy(server: Server, path: string, policy: Policy, version: number) {
   const { status } = await server.exchange("PUT", path, policy, version || undefined).finally(server.refresh);
   toast(status === 202 ? "Sent for approval, since it could let more through" : "Policy saved");
+  return status !== 202;
 }

@@ -34,13 +34,18 @@
 
   const event = (entry: Entry) => label(entry.type.replace(".", " "));
   const particulars = (entry: Entry) =>
-    Object.entries(entry.data as Record<string, unknown>).map(
-      ([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)] as const,
-    );
-  const about = (entry: Entry) => {
-    const data = Object.fromEntries(particulars(entry));
-    return data.title ?? data.heading ?? data.tool ?? data.email ?? data.name ?? data.agent ?? entry.subject;
-  };
+    Object.entries(entry.data as object)
+      .filter(([, value]) => value !== null)
+      .map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)] as const);
+
+  /** Only a request's first entry names its tool. */
+  function about(entry: Entry, page: Entry[]) {
+    const data = Object.fromEntries(page.filter(({ subject }) => subject === entry.subject).flatMap(particulars));
+    if (entry.type.startsWith("request.")) return `${entry.subject.replace(/^req_(\d+)_.*/, "#$1")} ${data.tool ?? ""}`;
+    const own = { ...data, ...Object.fromEntries(particulars(entry)) };
+    return own.email ?? own.agent ?? own.name ?? own.host ?? own.issuer ?? entry.subject;
+  }
+
   const openRequest = (request: string) =>
     attempt(
       ask({
@@ -86,7 +91,7 @@
                   <td class="muted numeric truncate">{number(entry.seq)}</td>
                   <td class="muted numeric truncate">{instant(entry.at)}</td>
                   <td class="truncate"><button class="link" onclick={() => (shown = entry)}>{event(entry)}</button></td>
-                  <td class="wide truncate"><Untrusted text={about(entry)} /></td>
+                  <td class="wide truncate"><Untrusted text={about(entry, entries)} /></td>
                   <td class="wide truncate muted actor"><Untrusted text={entry.actor} /></td>
                 </tr>
               {/each}

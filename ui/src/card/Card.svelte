@@ -55,7 +55,7 @@
 <svelte:window onkeydown={keys({ v: () => card.rows > 0 && (raw = !raw) })} />
 
 <article aria-labelledby="card-heading">
-  <div class="who row" data-tauri-drag-region>
+  <div class="who row">
     <span class="avatar" aria-hidden="true">{initial(plain(card.agent))}</span>
     <strong class="truncate"><Marked text={card.agent} /></strong>
     {#if organization}<span class="truncate muted"><bdi>{organization}</bdi></span>{/if}

@@ -28,6 +28,8 @@
   let noting = $state(saved.note !== "");
   let noteField = $state<HTMLElement>();
   let answerField = $state<HTMLElement>();
+  // A kept reason reopens its field, but must not catch the keys of someone who is only passing.
+  let passing = $state(saved.reason !== "" && !untrack(() => rejecting));
   if (saved.reason) rejecting = true;
 
   let unsaved: number | undefined;
@@ -51,7 +53,7 @@
   const answer = (text?: string) => mayApprove && text?.trim() && task.run(() => send("answer", text));
   const reject = async () =>
     !idle && draft.reason.trim() && (await task.run(() => send("reject"))) && (rejecting = false);
-  const startRejecting = () => opened.may_reject && (rejecting = true);
+  const startRejecting = () => opened.may_reject && ([rejecting, passing] = [true, false]);
 
   async function note() {
     noting = true;
@@ -104,7 +106,7 @@
         placeholder="Why not? The agent reads this."
         bind:value={draft.reason}
         onkeydown={submitOnEnter}
-        {@attach focus}></textarea>
+        {@attach passing ? undefined : focus}></textarea>
       <div class="row">
         <button type="button" class="button large" onclick={() => (rejecting = false)}>Back</button>
         <span class="grow"></span>

@@ -5,6 +5,7 @@
   import type { Card } from "../generated";
   import { now } from "../inbox.svelte";
   import Marked from "../parts/Marked.svelte";
+  import Sentence from "../parts/Sentence.svelte";
   import Impact from "./Impact.svelte";
   import WebLink from "./WebLink.svelte";
 
@@ -20,7 +21,7 @@
     <dt>{because}</dt>
     <dd>
       {#each card.because as reason, index (index)}
-        <div class={{ muted: index > 0 }}>{capital(plain(reason))}</div>
+        <div class={{ muted: index > 0 }}><Sentence text={capital(plain(reason))} /></div>
       {/each}
     </dd>
   {/if}

@@ -55,6 +55,8 @@
     position: relative;
     flex: 1;
     overflow-y: auto;
+    /* Room for a bar of unsaved changes. */
+    scroll-padding-bottom: 72px;
     outline-offset: -2px;
   }
 

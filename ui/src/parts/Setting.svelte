@@ -2,15 +2,15 @@
 <script lang="ts">
   import type { Snippet } from "svelte";
 
-  import Untrusted from "./Untrusted.svelte";
+  import Sentence from "./Sentence.svelte";
 
   let { name, about, children }: { name: string; about?: string; children?: Snippet } = $props();
 </script>
 
 <div class="row">
   <div class="words">
-    <div class="name"><Untrusted text={name} /></div>
-    {#if about}<div class="muted small"><Untrusted text={about} /></div>{/if}
+    <div class="name"><Sentence text={name} /></div>
+    {#if about}<div class="muted small"><Sentence text={about} /></div>{/if}
   </div>
   {@render children?.()}
 </div>

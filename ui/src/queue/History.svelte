@@ -18,7 +18,16 @@
   import Scope from "./Scope.svelte";
   import Split from "./Split.svelte";
 
-  const STATUSES: Status[] = ["approved", "rejected", "answered", "proceeded", "expired", "withdrawn", "denied"];
+  const STATUSES: Status[] = [
+    "approved",
+    "rejected",
+    "answered",
+    "proceeded",
+    "expired",
+    "withdrawn",
+    "denied",
+    "allowed",
+  ];
 
   let text = $state("");
   let status = $state<Status | null>(null);

@@ -3,12 +3,12 @@
   import { untrack } from "svelte";
   import { SvelteMap } from "svelte/reactivity";
 
-  import type { Place, Target } from "../generated";
+  import type { Listed, Place } from "../generated";
   import { app, ask, keyOf, may } from "../inbox.svelte";
   import { keys } from "../keys";
   import Empty from "../parts/Empty.svelte";
   import Page from "../parts/Page.svelte";
-  import { Query } from "../work.svelte";
+  import { attempt, Query } from "../work.svelte";
   import AllClear from "./AllClear.svelte";
   import { Listing } from "./listing.svelte";
   import Sample from "./Sample.svelte";
@@ -19,7 +19,7 @@
   let { place }: { place: Place } = $props();
   let organization = $state<string | null>(null);
   let agent = $state<string | null>(null);
-  const checked = new SvelteMap<string, Target>();
+  const checked = new SvelteMap<string, Listed>();
   const decides = $derived(app.accounts.some((account) => may(account, "approval.resolve")));
 
   const listing = new Listing((offset, limit, locate) =>
@@ -39,7 +39,11 @@
     untrack(() => listing.visit(wanted));
   });
 
-  const checkAll = () => listing.page.value?.rows.forEach(({ target }) => checked.set(keyOf(target), target));
+  async function checkAll() {
+    const page = await attempt(ask({ command: "queue", filter: { organization, agent }, offset: 0, limit: 500 }));
+    page?.rows.forEach((row) => checked.set(keyOf(row.target), row));
+  }
+
   const back = () => (checked.size ? checked.clear() : listing.position === undefined && listing.reset());
 </script>
 

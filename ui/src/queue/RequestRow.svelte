@@ -52,7 +52,7 @@
       {#if app.accounts.length > 1}· <bdi>{app.account(target.organization)?.me.organization}</bdi>{/if}
     </span>
     {#if glance.preview}
-      <span class="preview mono truncate"><Marked text={glance.preview.text} command /></span>
+      <span class="preview mono truncate"><Marked text={glance.preview.text} /></span>
       {#if glance.preview.partial}<span
           class="partial"
           role="img"

@@ -5,7 +5,7 @@
   import { VList, type VListHandle } from "virtua/svelte";
 
   import Opening from "../card/Opening.svelte";
-  import type { Listed, Target } from "../generated";
+  import type { Listed } from "../generated";
   import { keyOf } from "../inbox.svelte";
   import { keys } from "../keys";
   import Loaded from "../parts/Loaded.svelte";
@@ -16,7 +16,7 @@
     listing: Listing;
     label: string;
     /** The requests that are ticked, by key, in a list where they can be. */
-    checked?: SvelteMap<string, Target>;
+    checked?: SvelteMap<string, Listed>;
     onnext?: () => void;
     /** Fills the page when there is neither a row nor a card. */
     empty: Snippet;
@@ -38,14 +38,12 @@
     untrack(() => position !== undefined && list?.scrollToIndex(position, { align: "nearest" }));
   });
 
-  const check = (target: Target) => checked?.delete(keyOf(target)) || checked?.set(keyOf(target), target);
+  const check = (row?: Listed) => row && (checked?.delete(keyOf(row.target)) || checked?.set(keyOf(row.target), row));
   const select = (row: Listed) => (listing.selected = row.target);
   const [down, up] = [() => listing.move(1), () => listing.move(-1)];
 </script>
 
-<svelte:window
-  onkeydown={keys({ j: down, k: up, x: () => listing.selected && position !== undefined && check(listing.selected) })}
-/>
+<svelte:window onkeydown={keys({ j: down, k: up, x: () => check(listing.row(position ?? -1)) })} />
 
 <Loaded query={listing.page}>
   {#if total === 0 && !listing.selected}
@@ -84,7 +82,7 @@
                     aria-setsize={total}
                     onclick={() => select(row)}
                   >
-                    <RequestRow {row} checked={checked?.has(key)} oncheck={checked && (() => check(row.target))} />
+                    <RequestRow {row} checked={checked?.has(key)} oncheck={checked && (() => check(row))} />
                   </div>
                 {:else}
                   <div class="item"></div>
@@ -143,7 +141,9 @@
   }
 
   :global([role="listbox"]:focus-visible) .item[aria-selected="true"] {
-    box-shadow: inset 0 0 0 2px var(--accent);
+    box-shadow:
+      inset 2px 0 var(--accent),
+      inset 0 0 0 1px var(--accent);
   }
 
   .emptied {

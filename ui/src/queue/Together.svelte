@@ -6,18 +6,18 @@
 
   import { Guard, readMs, wasSeen } from "../card/guard.svelte";
   import { count } from "../format";
-  import type { Opened, Target } from "../generated";
+  import type { Listed, Opened } from "../generated";
   import { app, ask, keyOf } from "../inbox.svelte";
   import { submitOnEnter } from "../keys";
   import Dialog from "../parts/Dialog.svelte";
-  import Marked from "../parts/Marked.svelte";
   import { Query } from "../work.svelte";
+  import RequestRow from "./RequestRow.svelte";
 
-  let { checked }: { checked: SvelteMap<string, Target> } = $props();
+  let { checked }: { checked: SvelteMap<string, Listed> } = $props();
 
   const fetched = new Query(() => {
     void app.revision;
-    return Promise.all([...checked.values()].map((target) => ask({ command: "card", target })));
+    return Promise.all([...checked.values()].map(({ target }) => ask({ command: "card", target })));
   });
   const isOpen = ({ may_reject, outgoing }: Opened) => may_reject && !outgoing;
   const cards = $derived(fetched.value?.filter((opened) => isOpen(opened) && checked.has(keyOf(opened.target))) ?? []);
@@ -83,13 +83,7 @@
         onkeydown={submitOnEnter}></textarea>
     {/if}
     <ul class="panel lines">
-      {#each cards as { card, target } (keyOf(target))}
-        <li class="row">
-          <span class="grow truncate"><Marked text={card.heading} /></span><span class="muted">
-            <Marked text={card.agent} />
-          </span>
-        </li>
-      {/each}
+      {#each checked as [key, row] (key)}<li><RequestRow {row} /></li>{/each}
     </ul>
   </Dialog>
 {/if}
@@ -104,6 +98,12 @@
 
   .row {
     gap: var(--s1);
+  }
+
+  li {
+    display: flex;
+    gap: var(--s1);
+    padding-left: var(--s2);
   }
 
   p {

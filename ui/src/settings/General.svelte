@@ -97,10 +97,10 @@
         onchange={(on) => changeSettings({ start_at_login: on })}
       />
     </Setting>
-    <Setting name="Keep history here for" about="The server keeps its own record, whatever you choose.">
+    <Setting name="Keep history here" about="The server keeps its own record, whatever you choose.">
       <Span
-        label="Keep history here for"
-        none="Ever"
+        label="Keep history here"
+        none="For ever"
         usual={["7d", "30d", "90d", "365d"]}
         bind:value={() => settings.keep_history, (span) => changeSettings({ keep_history: span })}
       />

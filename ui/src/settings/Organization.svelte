@@ -46,10 +46,10 @@
           onchange={(event) => attempt(change({ name: event.currentTarget.value }), "Name saved")}
         />
       </Setting>
-      <Setting name="Keep arguments for" about="After that an ended request keeps only its title, decision and digest.">
+      <Setting name="Keep arguments" about="After that an ended request keeps only its title, decision and digest.">
         {#key doubt}<Span
-            label="Keep arguments for"
-            none="Ever"
+            label="Keep arguments"
+            none="For ever"
             usual={["7d", "30d", "90d", "365d"]}
             bind:value={() => retention, keep}
           />{/key}

@@ -18,7 +18,7 @@
   const turnOff = () =>
     (doubt = {
       title: "Turn off single sign-on?",
-      about: "Those who signed in through the provider will need an invite.",
+      about: "Every device that signed in through the provider is signed out.",
       action: "Turn off",
       run: () => server.change("DELETE", "sso"),
     });

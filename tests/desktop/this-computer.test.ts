@@ -1,0 +1,89 @@
+// The main job on one computer: an agent asks, a person decides from the tray, and exactly that runs.
+
+import assert from "node:assert/strict";
+import { existsSync, mkdtempSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+
+import { run, until } from "../support/server.ts";
+import { App, Key } from "./support/app.ts";
+
+const app = new App();
+const cwd = mkdtempSync(join(homedir(), "w-"));
+const sayso = (...args: string[]) => run("sayso", args, { env: app.environment, cwd });
+
+before(async () => {
+  await app.start();
+  await app.click("Show arguments in notifications");
+  await app.click("Use on this computer*");
+  await app.sees("Nothing is waiting");
+});
+after(() => app.stop());
+
+test("the sample agent acts on each decision made in the popup", async () => {
+  await app.click("Start the sample agent");
+  await app.sees("Waiting for you: Refund a duplicate charge");
+  await run("xdotool", ["mousemove", "1426", "14", "click", "1"]);
+  await app.turnTo("popup");
+  await app.sees("order 9007199254740993 amount 10.50");
+  await app.click("Approve and run");
+  await app.sees(/Approved by \S+ Ran/);
+  await app.sees("Refunded 10.50 on order 9007199254740993");
+
+  await app.click("Next");
+  await app.sees("− retries = 3");
+  await app.click("Reject…");
+  assert.equal(await app.offers("Reject"), false, "a rejection needs a reason");
+  await app.fill("Reason", "Not on a Friday");
+  await app.click("Reject");
+  await app.sees(/Rejected by \S+ “Not on a Friday”/);
+
+  await app.click("Next");
+  await app.sees("Delete the retry queue");
+  await app.offered("Approve and run");
+  await app.press("a");
+  await app.sees("Deleted retry-queue.log");
+
+  await app.click("Next");
+  await app.offered("Add a 10% voucher");
+  await app.press("2");
+  await app.sees("Answered by");
+  await app.click("Hide");
+  await app.turnTo("main");
+  await app.sees(/Not on a Friday.*Wrote "Add a 10% voucher".*That is all/, "[role=log]");
+  assert.doesNotMatch(await app.text("[role=log]"), /Edited checkout/);
+});
+
+test("a notification's Approve button runs the command once", async () => {
+  const finished = sayso("run", "--", "sh", "-c", "echo once >>log");
+  await run("press-notification", ["Approve"]);
+  await finished;
+  assert.equal(readFileSync(join(cwd, "log"), "utf8"), "once\n");
+});
+
+test("a notification's Reject button opens the reason, which the agent prints", async () => {
+  const refused = assert.rejects(sayso("run", "--", "touch", "never"), { code: 77, stderr: /Wrong folder/ });
+  await run("press-notification", ["Reject…"]);
+  await app.turnTo("popup");
+  await app.sees("touch never");
+  await until("the reason field to have the focus", () =>
+    app.driver.executeScript(`return document.activeElement.ariaLabel === "Reason"`),
+  );
+  await app.press("Wrong folder");
+  await app.offered("Reject");
+  await app.press(Key.ENTER);
+  await refused;
+  assert.equal(existsSync(join(cwd, "never")), false);
+  await app.click("Hide");
+});
+
+test("a question is answered in free text", async () => {
+  const answered = sayso("ask", "What should the release be called?");
+  await run("press-notification", ["Review"]);
+  await app.turnTo("popup");
+  await app.sees("What should the release be called?");
+  await app.fill("Answer", "Marmalade");
+  await app.click("Send answer");
+  assert.equal((await answered).stdout, "Marmalade\n");
+});
