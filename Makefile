@@ -60,7 +60,7 @@ package: release sdks ## Build the installer, an archive of sayso and the SDKs i
 	scripts/package
 
 screenshots: build ## Retake the manual's screenshots
-	PATH="$(TARGET)/debug:$$PATH" tests/desktop/headless node tests/desktop/screenshots.ts
+	PATH="$(TARGET)/debug:$$PATH" SCREEN=2880x1800 tests/desktop/headless node tests/desktop/screenshots.ts
 
 record-upgrade: build ## Keep this version's data for later versions to open
 	PATH="$(TARGET)/debug:$$PATH" tests/desktop/headless node tests/upgrade/record.ts
