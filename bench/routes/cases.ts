@@ -36,6 +36,10 @@ const pending = (h: History): ReturnType<History["pending"]> => h.pending();
 const approved = (h: History): Promise<string> => h.decided("approve");
 const allowed = (h: History): Promise<{ id: string }> => h.agent("POST", "/v1/requests", call("read_0"));
 
+const webhook = (h: History): Promise<{ id: string }> =>
+  h.admin("POST", "/v1/webhooks", { url: `${h.cluster.urls[0]}/nowhere`, events: ["sso.*"] });
+const lastWebhook = async (h: History): Promise<string> => (await h.admin("GET", "/v1/webhooks")).webhooks[0].id;
+
 async function listedInvite(h: History): Promise<string> {
   const { id } = await member(h);
   const { members } = await h.admin("GET", "/v1/members");
@@ -48,7 +52,14 @@ export const CASES: Record<string, Case> = {
   "GET /metrics": get("/metrics"),
   "GET /join": get("/join"),
   "GET /v1/sso": get("/v1/sso"),
+  "POST /v1/webhooks": async (h) => {
+    for (const { id } of (await h.admin("GET", "/v1/webhooks")).webhooks) await h.admin("DELETE", `/v1/webhooks/${id}`);
+    return () => webhook(h);
+  },
   "GET /v1/webhooks": get("/v1/webhooks"),
+  "PATCH /v1/webhooks/{id}": on(lastWebhook, (h, id) => h.admin("PATCH", `/v1/webhooks/${id}`, { paused: true })),
+  "POST /v1/webhooks/{id}/test": on(lastWebhook, (h, id) => h.admin("POST", `/v1/webhooks/${id}/test`)),
+  "DELETE /v1/webhooks/{id}": on(webhook, (h, { id }) => h.admin("DELETE", `/v1/webhooks/${id}`)),
   "GET /v1/audit/export of an empty range": get("/v1/audit/export?to=2020-01-01T00:00:00Z"),
   "GET /v1/audit/report of an empty range": get("/v1/audit/report?to=2020-01-01T00:00:00Z"),
   "GET /v1/agent": (h) => () => h.agent("GET", "/v1/agent"),

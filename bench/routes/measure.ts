@@ -2,6 +2,7 @@
 
 import { engines, figure, quantile, timed } from "../support/cluster.ts";
 import { CASES, SCANS, type Case } from "./cases.ts";
+import { timeExports } from "./exports.ts";
 import { History } from "./history.ts";
 
 const STORED = Number(process.env.STORED ?? 1_000_000);
@@ -18,10 +19,12 @@ async function medians(each: Case, histories: History[], runs: number): Promise<
 for (const engine of engines) {
   const [small, large] = [await History.start(engine), await History.start(engine)];
   const scans: Record<string, Record<string, number | undefined>> = {};
+  const exports = {};
   for (const size of [1000, STORED / 10, STORED]) {
     await large.grow(size);
+    if (size > 1000) Object.assign(exports, await timeExports(large));
     for (const [name, each] of Object.entries(SCANS))
-      (scans[name] ??= {})[`ms, ${size}`] = (await medians(each, [large], 3))[0];
+      (scans[name] ??= {})[`ms, ${size}`] = (await medians(each, [large], size < STORED ? 3 : 1))[0];
   }
 
   const rows: Record<string, Record<string, number>> = {};
@@ -32,12 +35,13 @@ for (const engine of engines) {
   console.log(`${engine}; the large server now takes ${figure(large.cluster.memory()[0] ?? NaN)} MiB`);
   console.table(rows);
   console.table(scans);
+  console.table(exports);
 
   const { paths } = await small.admin("GET", "/openapi.json");
   const routes = Object.keys(paths).flatMap((path) =>
     Object.keys(paths[path]).map((it) => `${it.toUpperCase()} ${path}`),
   );
-  const names = Object.keys({ ...CASES, ...SCANS });
+  const names = [...Object.keys({ ...CASES, ...SCANS }), "GET /v1/audit/export", "GET /v1/audit/report"];
   const untimed = routes.filter((route) => !names.some((name) => `${name} `.startsWith(`${route} `)));
   if (untimed.length > 0) console.log(`Not timed: ${untimed.join(", ")}`);
   small.cluster.stop();

@@ -1,4 +1,4 @@
-// Times `sayso audit` on 100,000 stored requests and on 1,000,000 (or STORED), and watches memory on both sides.
+// Times `sayso audit`, and watches memory on both sides.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -6,10 +6,9 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { History } from "../routes/history.ts";
-import { engines, figure, timed } from "../support/cluster.ts";
+import { figure, timed } from "../support/cluster.ts";
+import type { History } from "./history.ts";
 
-const STORED = Number(process.env.STORED ?? 1_000_000);
 const COMMANDS = [
   "export --output ledger.jsonl",
   "verify ledger.jsonl",
@@ -39,17 +38,10 @@ async function measure({ cluster }: History, token: string, command: string): Pr
   };
 }
 
-for (const engine of engines) {
-  const history = await History.start(engine);
-  const { invite } = await history.admin("POST", "/v1/members", { email: "auditor@example.com", role: "auditor" });
+export async function timeExports(history: History): Promise<Record<string, object>> {
+  const { invite } = await history.admin("POST", "/v1/members/admin@example.com/invites");
   const { token } = await history.admin("POST", "/v1/sign-in", { invite });
-  for (const size of [STORED / 10, STORED]) {
-    await history.grow(size);
-    const rows: Record<string, object> = {};
-    for (const command of COMMANDS) rows[command] = await measure(history, token, command);
-    console.log(`${engine}, ${size} requests`);
-    console.table(rows);
-  }
-  history.cluster.stop();
+  const rows: Record<string, object> = {};
+  for (const command of COMMANDS) rows[`${command}, ${history.size}`] = await measure(history, token, command);
+  return rows;
 }
-process.exit(0);
