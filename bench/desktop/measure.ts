@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { App } from "../../tests/desktop/support/app.ts";
 import { until } from "../../tests/support/server.ts";
-import { Calls, MAIN, start, tray, windows, xdotool } from "../../tests/tray/desktop.ts";
+import { Calls, MAIN, start, tray, windows } from "../../tests/tray/desktop.ts";
 import { Cluster, figure, inParallel, quantile } from "../support/cluster.ts";
 import { cpu, memory, now, pixel } from "./probes.ts";
 
@@ -89,13 +89,14 @@ async function firstSync() {
 
 /** From the click on the icon until the card's Approve button is on the screen. */
 async function openPopup(clicks: Calls) {
-  const button = [1012 + 250, 38 + 570] as const;
+  const button = [1012 + 380, 38 + 556] as const;
   const [painted] = await Promise.all([pixel(...button, (red, blue) => blue - red > 30), tray.click()]);
   await sleep(700);
-  await xdotool("key", "Escape");
+  const clicked = clicks.all.at(-1)?.at ?? NaN;
+  await tray.click();
   await pixel(...button, (red, blue) => red + blue === 0);
   await sleep(400);
-  return painted - (clicks.all.at(-1)?.at ?? NaN);
+  return painted - clicked;
 }
 
 async function inTheTray() {

@@ -27,6 +27,8 @@ const POLL_SECONDS: u64 = 10;
 const OVERDUE: Duration = Duration::from_secs(POLL_SECONDS + 2);
 /// How often the wall clock is compared with the timers, which stand still during sleep.
 const TICK: Duration = Duration::from_secs(2);
+/// A window fetches its lists again whenever it hears of more history, which would slow the fetching.
+const PROGRESS_EVERY: Duration = Duration::from_millis(400);
 
 /// One connection's work on one filling of the cache.
 struct Follower<'a> {
@@ -273,7 +275,7 @@ impl Follower<'_> {
         let position = self.account.cache.position();
         let total = position.cursor.and_then(|cursor| cursor.parse::<Cursor>().ok()).map_or(0, |cursor| cursor.seq);
         self.set_progress(Some(Progress { done: 0, total }));
-        let mut page = Some(self.page(None, position.page).await?);
+        let (mut page, mut told, epoch) = (Some(self.page(None, position.page).await?), None::<Instant>, self.epoch);
         while let Some(RequestPage { mut requests, next_page, .. }) = page {
             let is_kept = |request: &Request| cutoff.is_none_or(|cutoff| request.state.created_at >= cutoff);
             let next = next_page.filter(|_| requests.last().is_none_or(is_kept));
@@ -281,10 +283,12 @@ impl Follower<'_> {
             // What is pending came first, and the feed keeps it current.
             requests.retain(|request| request.state.status != Status::Pending && is_kept(request));
             let saved = next.clone();
-            let storing = self.store(requests, |position| (position.has_history, position.page) = (saved.is_none(), saved));
+            let advance = |position: &mut Position| (position.has_history, position.page) = (saved.is_none(), saved);
+            let storing = self.inbox.with_cache(self.account, move |cache| cache.put(epoch, requests, advance));
             let fetching = async { if next.is_some() { self.page(None, next).await.map(Some) } else { Ok(None) } };
             ((), page) = tokio::try_join!(storing, fetching)?;
-            if let Some(reached) = reached {
+            if let Some(reached) = reached.filter(|_| told.is_none_or(|told| told.elapsed() > PROGRESS_EVERY)) {
+                told = Some(Instant::now());
                 self.set_progress(Some(Progress { done: total.saturating_sub(reached), total }));
             }
         }
@@ -294,6 +298,6 @@ impl Follower<'_> {
 
     fn set_progress(&self, progress: Option<Progress>) {
         self.account.live.lock().syncing = progress;
-        self.inbox.changed();
+        self.inbox.revised();
     }
 }
