@@ -19,7 +19,7 @@ use crate::{
 };
 
 const TAIL_STEPS: usize = 512;
-const TAIL_BYTES: usize = 1 << 20;
+const TAIL_BYTES: usize = 512 << 10;
 
 pub struct View {
     pub org: OrganizationId,

@@ -37,7 +37,7 @@ impl Sqlite {
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
             connection.execute_batch(
                 "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
-                 PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 33554432",
+                 PRAGMA temp_store = MEMORY; PRAGMA cache_size = -1024; PRAGMA journal_size_limit = 33554432",
             )?;
             Ok(Self { connection, spellings: HashMap::new() })
         };
