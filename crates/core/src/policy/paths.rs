@@ -64,8 +64,9 @@ enum Anchor {
 #[derive(Debug)]
 pub(super) struct PathPattern {
     anchor: Anchor,
-    /// What every match begins with, which rules most paths out more cheaply than the glob.
+    /// What every match begins and ends with, which rules most paths out more cheaply than the glob.
     prefix: String,
+    suffix: String,
     glob: GlobMatcher,
     /// Whether it ends in `/**`, and so takes in the folder itself.
     is_tree: bool,
@@ -93,6 +94,7 @@ impl PathPattern {
         Ok(Self {
             anchor,
             prefix: rest.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default().into(),
+            suffix: rest.rsplit(['*', '?', ']', '}', '\\', '/']).next().unwrap_or_default().into(),
             glob: glob.map_err(|error| error.kind().to_string())?.compile_matcher(),
             is_tree: rest.ends_with("/**"),
         })
@@ -109,7 +111,7 @@ impl PathPattern {
             return Some(false);
         }
         let inside = &path[folder.len() - 1..];
-        let bare = &inside[..inside.len() - 1];
-        Some(inside.starts_with(&self.prefix) && (self.glob.is_match(bare) || self.is_tree && self.glob.is_match(inside)))
+        let name = if self.is_tree { inside } else { &inside[..inside.len() - 1] };
+        Some(inside.starts_with(&self.prefix) && name.ends_with(&self.suffix) && self.glob.is_match(name))
     }
 }
