@@ -3,7 +3,7 @@
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Pool } from "undici";
@@ -85,12 +85,10 @@ export class Cluster {
     return this.#nodes.map(({ pid }) => Number(pss(pid)) / 1024);
   }
 
-  /** The processor time that the nodes' living threads have used, in milliseconds. */
+  /** The processor time that the nodes have used, in milliseconds, to the nearest ten. */
   cpu(): number {
-    const threads = this.#nodes.flatMap(({ pid }) =>
-      readdirSync(`/proc/${pid}/task`).map((id) => `/proc/${pid}/task/${id}`),
-    );
-    return threads.reduce((sum, thread) => sum + parseInt(readFileSync(`${thread}/schedstat`, "utf8")) / 1e6, 0);
+    const ticks = this.#nodes.flatMap(({ pid }) => readFileSync(`/proc/${pid}/stat`, "utf8").split(" ").slice(13, 15));
+    return ticks.reduce((sum, count) => sum + Number(count) * 10, 0);
   }
 
   stop(): void {

@@ -38,10 +38,11 @@ pub async fn erase_due(node: &Arc<Node>) -> Result<()> {
         let now = clock.skewed(db.now()?);
         db.all(sql, params![now, LAST_SEQ + 1], |row| row.int(0).map(OrganizationId))
     });
-    for org in organizations.await? {
-        while node.write(&Pass::server(org), sweep).await? {}
+    let organizations = organizations.await?;
+    for org in &organizations {
+        while node.write(&Pass::server(*org), sweep).await? {}
     }
-    Ok(())
+    if organizations.is_empty() { Ok(()) } else { node.query(|db| db.scrub()).await }
 }
 
 /// Erases one chunk, and says whether there may be more.

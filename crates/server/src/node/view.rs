@@ -24,6 +24,7 @@ const TAIL_BYTES: usize = 512 << 10;
 pub struct View {
     pub org: OrganizationId,
     pub readers: Arc<Semaphore>,
+    pub followers: Semaphore,
     /// Marked when the feed has something to say.
     pub news: watch::Sender<()>,
     inner: Mutex<Inner>,
@@ -84,7 +85,7 @@ impl Drop for Waiting<'_> {
 impl View {
     pub(super) fn new(org: OrganizationId) -> Self {
         let readers = Arc::new(Semaphore::new(super::READERS / 2));
-        Self { org, readers, news: watch::Sender::new(()), inner: Mutex::default() }
+        Self { org, readers, followers: Semaphore::new(4), news: watch::Sender::new(()), inner: Mutex::default() }
     }
 
     /// Reads the ledger's head, and takes in what other nodes and programs have appended.

@@ -59,8 +59,13 @@ pub async fn changes(State(node): Shared, member: Permitted<to::ActAsMember>, Qu
     let (view, mut after) = (node.hub.view(member.org), follow.after.unwrap_or_default());
     let mut news = view.news.subscribe();
     loop {
+        // News wakes every desktop at once. They go a few at a time, so that no agent's call queues behind them all.
+        let turn = view.followers.acquire().await;
+        tokio::task::yield_now().await;
         news.mark_unchanged();
-        let page = match node.glance(&member, move |scope| remembered(scope, after)).await? {
+        let remembered = node.glance(&member, move |scope| remembered(scope, after)).await?;
+        drop(turn);
+        let page = match remembered {
             Some(page) => page,
             None => node.read(&member, move |scope| stored(scope, after)).await?,
         };

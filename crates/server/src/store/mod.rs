@@ -40,6 +40,10 @@ pub trait Db: Send {
     fn commit(&mut self, changed: &[OrganizationId]) -> Result<()>;
     fn now(&mut self) -> Result<Time>;
     fn tables(&mut self) -> Result<Vec<String>>;
+    /// Removes old copies of overwritten rows from the disk, where an engine leaves that to its user.
+    fn scrub(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
 impl dyn Db + '_ {

@@ -16,6 +16,9 @@ use sayso_core::{ids::OrganizationId, problem::Code, time::Time};
 
 use super::{Db, Result, Row, Value, params, unavailable};
 
+/// How long to wait for another program's lock.
+const PATIENCE: Duration = Duration::from_secs(10);
+
 pub struct Sqlite {
     connection: Connection,
     /// Each query in SQLite's spelling, by the address and length of its text.
@@ -31,7 +34,7 @@ impl Sqlite {
         let open = || {
             let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
             let connection = Connection::open_with_flags(path, flags)?;
-            connection.busy_timeout(Duration::from_secs(10))?;
+            connection.busy_timeout(PATIENCE)?;
             connection.set_prepared_statement_cache_capacity(200);
             // Otherwise a statement is planned again whenever its parameters change.
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
@@ -113,6 +116,13 @@ impl Db for Sqlite {
 
     fn now(&mut self) -> Result<Time> {
         Ok(SystemTime::now().into())
+    }
+
+    fn scrub(&mut self) -> Result<()> {
+        // Writers wait while this does, so it gives way to a long read, and leaves the log to the next time.
+        self.connection.busy_timeout(Duration::from_millis(50)).map_err(unavailable)?;
+        self.each("PRAGMA wal_checkpoint(TRUNCATE)", &[], &mut |_| Ok(()))?;
+        self.connection.busy_timeout(PATIENCE).map_err(unavailable)
     }
 
     fn tables(&mut self) -> Result<Vec<String>> {

@@ -124,4 +124,8 @@ async fn retention_erases_arguments_once_a_request_is_done_with() {
     world.skip("1m");
     let stored = world.database.sql("SELECT body || COALESCE(salt, '') FROM bodies").await;
     assert_eq!(stored, [r#"{"tool":"x","impact":99}"#; 2]);
+    for file in std::fs::read_dir(world.database.folder.path()).unwrap() {
+        let bytes = std::fs::read(file.unwrap().path()).unwrap();
+        assert!(!bytes.windows(7).any(|text| text == b"hunter2"), "it is still on the disk");
+    }
 }
