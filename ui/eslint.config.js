@@ -11,6 +11,6 @@ export default ts.config(
     files: ["**/*.svelte", "**/*.svelte.ts"],
     languageOptions: { parserOptions: { parser: ts.parser } },
     // svelte-check knows the browser's globals, and reports any other name.
-    rules: { "no-undef": "off" },
+    rules: { "no-undef": "off", "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_$" }] },
   },
 );

@@ -21,5 +21,8 @@ for (const [theme, GTK_THEME] of Object.entries(THEMES)) {
       async (stop) => void found.push(...(await app.violations()).map((line) => `${stop}: ${line}`)),
     );
     assert.deepEqual(found, []);
+
+    await app.driver.executeScript(`document.querySelector("main").append(document.createElement("button"))`);
+    assert.match((await app.violations()).join(), /^button-name/, "axe-core is really looking");
   });
 }

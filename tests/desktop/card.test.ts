@@ -102,7 +102,7 @@ test("8 MiB announces what is below the fold, and scrolls to its last line", asy
   await open("Huge", { arguments: { content } });
   await app.sees(/98,9\d\d more lines/);
   await until("the last line", async () => {
-    await app.driver.executeScript(`document.querySelector("article [aria-label=Request]").scrollTop = 1e9`);
+    await app.press(Key.END);
     return /the very end(?!.*more line)/.test(await app.text("article"));
   });
 });

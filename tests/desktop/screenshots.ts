@@ -11,10 +11,10 @@ import { Company } from "./support/company.ts";
 import { THEMES, tour } from "./support/tour.ts";
 
 const MANUAL = ["first-start", "popup", "inbox", "history", "offline", "policy", "replay", "people", "insights"];
-const FONTS = `<fontconfig>
-  ${["system-ui", "sans-serif", "sans"].map((name) => `<alias binding="strong"><family>${name}</family><prefer><family>Inter</family></prefer></alias>`).join("")}
-  <match target="font"><edit name="rgba"><const>none</const></edit></match>
-</fontconfig>`;
+const font = (name: string, family: string) =>
+  `<alias binding="strong"><family>${name}</family><prefer><family>${family}</family></prefer></alias>`;
+const FONTS = `<fontconfig>${font("ui-monospace", "DejaVu Sans Mono")}${font("sans-serif", "Inter")}
+  <match target="font"><edit name="rgba"><const>none</const></edit></match></fontconfig>`;
 const [gallery, ...themes] = process.argv.slice(2);
 const shots = gallery ?? mkdtempSync(join(homedir(), "shots-"));
 const [width, height] = (process.env.WINDOW ?? "1120x740").split("x").map(Number) as [number, number];

@@ -17,7 +17,9 @@ export function ask<C extends Command>(command: C): Promise<Replies[C["command"]
 class App {
   /** Set before anything is drawn. */
   snapshot = $state.raw<Snapshot>(null as never);
-  readonly revision = $derived(this.snapshot.revision);
+  /** Lists and cards load again when it moves, which in a storm of changes is ten times a second at most. */
+  revision = $state(0);
+  #resting = false;
   readonly accounts = $derived(this.snapshot.accounts);
   readonly waiting = $derived(this.accounts.reduce((sum, account) => sum + account.waiting, 0));
   readonly visible = $derived(this.snapshot[thisWindow].visible);
@@ -27,9 +29,19 @@ class App {
   async connect() {
     const take = (next: Snapshot) => {
       if (!this.snapshot || next.serial > this.snapshot.serial) this.snapshot = next;
+      this.#catchUp();
     };
     await listen<Snapshot>("snapshot", (event) => take(event.payload));
     take(await ask({ command: "snapshot" }));
+  }
+
+  #catchUp() {
+    if (this.#resting || this.revision === this.snapshot.revision) return;
+    [this.revision, this.#resting] = [this.snapshot.revision, true];
+    setTimeout(() => {
+      this.#resting = false;
+      this.#catchUp();
+    }, 100);
   }
 
   account(organization: string): Account | undefined {

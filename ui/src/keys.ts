@@ -1,5 +1,5 @@
-/** Only moving repeats while a key is held. */
-const REPEATING = new Set(["j", "k", "ArrowDown", "ArrowUp"]);
+/** Moving repeats while a key is held. A key that hid the window was never seen to rise, so it looks held the next time. */
+const REPEATING = new Set(["j", "k", "ArrowDown", "ArrowUp", "Escape", "o"]);
 
 /** A handler for single keys, which leaves alone typing, shortcuts with a modifier, and open dialogs and menus. */
 export function keys(actions: Record<string, (() => unknown) | undefined>) {

@@ -179,7 +179,8 @@ export class App {
   async saveAs(path: string) {
     const dialog = ["search", "--sync", "--onlyvisible", "--name", "^(Save|Export)"];
     await run("xdotool", [...dialog, "windowactivate", "--sync"], { timeout: PATIENCE_SECONDS * 1000 });
-    await run("xdotool", ["key", "ctrl+a", "type", `${path}\n`]);
+    await run("xdotool", ["key", "ctrl+a", "type", path]);
+    await run("xdotool", ["key", "Return"]);
     await this.sees(`to ${path}`);
   }
 
@@ -203,9 +204,11 @@ export class App {
   /** Saves the present window as the screen shows it. */
   async screenshot(path: string) {
     await run("dunstctl", ["close-all"]);
-    await this.driver.actions().move({ x: 1, y: 1, duration: 0 }).perform();
+    const id = await this.#windowId();
+    // A click through WebDriver leaves things hovered until the real pointer moves.
+    await run("xdotool", ["mousemove", "--window", id, "2", "2", "mousemove", "--window", id, "4", "4"]);
     await this.settle();
-    await run("import", ["-window", await this.#windowId(), path]);
+    await run("import", ["-window", id, path]);
   }
 
   async #windowId(label = this.#label) {
@@ -234,7 +237,12 @@ export class App {
 
   async #until<T>(what: string, probe: () => Promise<T>) {
     // The page may be redrawn between finding an element and using it.
-    const redrawn = [error.StaleElementReferenceError, error.NoSuchWindowError, error.ElementClickInterceptedError];
+    const redrawn = [
+      error.StaleElementReferenceError,
+      error.NoSuchWindowError,
+      error.ElementClickInterceptedError,
+      error.ElementNotInteractableError,
+    ];
     const patient = () =>
       probe().catch((failure) =>
         redrawn.some((kind) => failure instanceof kind) ? undefined : Promise.reject(failure),

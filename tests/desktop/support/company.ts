@@ -123,6 +123,7 @@ export class Company {
         const at = day * 86_400 + 3600 + left * 900;
         const [agent, make, reason] = ROUTINE[turn % ROUTINE.length]!;
         travel(at);
+        if (agent === "claude-code") await this.submit(agent, { tool: "Read", arguments: { file_path: "README.md" } });
         const request = await this.submit(agent, make(turn));
         travel(at - [6, 25, 48, 14, 130, 35, 9, 420][turn % 8]!);
         const read_ms = turn % 19 === 3 ? 700 : 6000;

@@ -24,7 +24,7 @@
 {#if replay.changes.length}
   <div class="panel">
     <table class="table">
-      <thead><tr><th>Request</th><th>Ended</th><th class="end">With this policy</th></tr></thead>
+      <thead><tr><th>Request</th><th class="end">Ended</th><th class="end">With this policy</th></tr></thead>
       <tbody>
         {#each replay.changes as { id, heading, preview, status, before, after, because } (id)}
           <tr>
@@ -33,7 +33,7 @@
                   text={heading}
                 />{/if}
             </td>
-            <td><span class={["badge", { bad: status === "rejected" }]}>{capital(status)}</span></td>
+            <td class="end"><span class={["badge", { bad: status === "rejected" }]}>{capital(status)}</span></td>
             <td class="end" title={because}><span class="muted">{capital(before)} →</span> {capital(after)}</td>
           </tr>
         {/each}

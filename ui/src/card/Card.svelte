@@ -1,7 +1,10 @@
 <!-- @component One request, for the popup and the main window alike. It is mounted anew for each request. -->
 <script lang="ts">
   import ArrowDown from "@lucide/svelte/icons/arrow-down";
+  import CornerDownRight from "@lucide/svelte/icons/corner-down-right";
   import EyeOff from "@lucide/svelte/icons/eye-off";
+  import Folder from "@lucide/svelte/icons/folder";
+  import GitBranch from "@lucide/svelte/icons/git-branch";
   import History from "@lucide/svelte/icons/history";
   import SquareTerminal from "@lucide/svelte/icons/square-terminal";
   import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
@@ -36,6 +39,10 @@
   const target = untrack(() => opened.target);
   const organization = $derived(app.accounts.length > 1 && app.account(target.organization)?.me.organization);
 
+  const project = $derived(card.project && plain(card.project).split(/[\\/]/).findLast(Boolean));
+  /** After this many rows the facts would be too far down, so they come first. */
+  const factsFirst = $derived(card.rows > 40);
+
   let scroller = $state<HTMLElement>();
   let raw = $state(false);
   let below = $state<number | null>(null);
@@ -49,10 +56,23 @@
   $effect(() => (drawn && app.visible ? startReading(digest) : undefined));
 
   const hiddenRows = $derived(hasSheet ? (below ?? 0) : 0);
-  const pageDown = () => scroller?.scrollBy({ top: viewport * 0.8 });
+  const scroll = (top: number) => () => scroller?.scrollBy({ top });
+  const pageDown = $derived(scroll(viewport * 0.8));
+  const scrolling = $derived({
+    ArrowDown: scroll(42),
+    ArrowUp: scroll(-42),
+    PageDown: pageDown,
+    PageUp: scroll(-viewport * 0.8),
+    Home: scroll(-whole),
+    End: scroll(whole),
+  });
+
+  /** A long title or summary is folded, so that it cannot push what would run out of sight. */
+  const wordy = $derived(hasSheet && plain(card.heading).length + plain(card.summary ?? []).length > 320);
+  let unfolded = $state(false);
 </script>
 
-<svelte:window onkeydown={keys({ v: () => card.rows > 0 && (raw = !raw) })} />
+<svelte:window onkeydown={keys({ ...scrolling, v: () => card.rows > 0 && (raw = !raw) })} />
 
 <article aria-labelledby="card-heading">
   <div class="who row">
@@ -77,11 +97,22 @@
     >
       <div class="column" bind:offsetHeight={whole}>
         <div class="above stack" bind:offsetHeight={above}>
-          <div class="says selectable">
-            <h2 id="card-heading" class={{ long: plain(card.heading).length > 140 }} dir="auto">
+          <div class={["says selectable", { folded: wordy && !unfolded }]}>
+            <h2 id="card-heading" class={["writing", { long: plain(card.heading).length > 140 }]}>
               <Marked text={card.heading} />
             </h2>
-            {#if card.summary}<p class="muted" dir="auto"><Marked text={card.summary} /></p>{/if}
+            {#if card.summary}<p class="muted writing"><Marked text={card.summary} /></p>{/if}
+            {#if wordy}<button class="link small" aria-expanded={unfolded} onclick={() => (unfolded = !unfolded)}>
+                {unfolded ? "Show less" : "Show all that the agent says"}
+              </button>{/if}
+            {#if project || card.branch}
+              <div class="place row wrap muted">
+                {#if project}<span class="row"><Folder aria-label="Project" /><bdi>{project}</bdi></span>{/if}
+                {#if card.branch}<span class="row">
+                    <GitBranch aria-label="Branch" /><Marked text={card.branch} />
+                  </span>{/if}
+              </div>
+            {/if}
           </div>
           {#if card.disguised}
             <p class="callout unsure">
@@ -92,6 +123,7 @@
             <p class="callout unsure selectable"><History /><Marked text={card.last_rejection} /></p>
           {/if}
           {#if card.quorum}<p class="callout waiting"><Users /><Marked text={card.quorum} /></p>{/if}
+          {#if factsFirst}<Facts {card} organization={target.organization} />{/if}
           {#if card.question && card.details.length}<Details blocks={card.details} />{/if}
           {#if card.tool || hasSheet}
             <div class={["runs row", { open: hasSheet }]}>
@@ -130,19 +162,17 @@
                 : "Your role cannot read arguments or details."}
             </p>
           {/if}
-          <Facts {card} organization={target.organization} />
+          {#if card.outcome}<p class={["callout outcome selectable", card.standing.run_mood]}>
+              <span class="unseen">Outcome</span><CornerDownRight /><Marked text={card.outcome} />
+            </p>{/if}
+          {#if !factsFirst}<Facts {card} organization={target.organization} />{/if}
           {#if !card.question && card.details.length}
             <section>
               <h3>Details from the agent</h3>
               <Details blocks={card.details} />
             </section>
           {/if}
-          {#if card.outcome}
-            <section>
-              <h3>Outcome</h3>
-              <p class="outcome mono selectable"><Marked text={card.outcome} /></p>
-            </section>
-          {/if}
+
           {#if card.timeline.length > 1}
             <section>
               <h3>Timeline</h3>
@@ -230,6 +260,14 @@
     letter-spacing: -0.01em;
   }
 
+  .folded :is(h2, p) {
+    display: -webkit-box;
+    -webkit-box-orient: vertical;
+    -webkit-line-clamp: 2;
+    line-clamp: 2;
+    overflow: hidden;
+  }
+
   h2.long {
     font-size: 13px;
   }
@@ -237,6 +275,15 @@
   .says p {
     margin-top: 2px;
     white-space: pre-wrap;
+  }
+
+  .place {
+    gap: 0 var(--s4);
+    margin-top: var(--s1);
+  }
+
+  .place > span {
+    gap: 6px;
   }
 
   .runs,

@@ -24,7 +24,9 @@
 
   const draft = $state({ ...saved });
   const task = new Task();
-  const idle = $derived(!armed || task.busy);
+  /** The card as it was when a decision was made on it. It takes no other until it has been fetched again. */
+  let decided = $state.raw<Opened>();
+  const idle = $derived(!armed || task.busy || decided === opened);
   let noting = $state(saved.note !== "");
   let noteField = $state<HTMLElement>();
   let answerField = $state<HTMLElement>();
@@ -41,11 +43,13 @@
   const keepDraftSoon = () => (unsaved ??= setTimeout(keepDraft, 300));
   onDestroy(keepDraft);
 
-  function send(action: Action, answer: string | null = null) {
+  async function send(action: Action, answer: string | null = null) {
     keepDraft();
     const reason = (action === "reject" ? draft.reason : draft.note).trim() || null;
     const decision = { digest: card.digest, action, reason, answer, read_ms: readMs(card.digest) };
-    return ask({ command: "decide", decisions: [{ target, decision }] });
+    const shown = opened;
+    await ask({ command: "decide", decisions: [{ target, decision }] });
+    decided = shown;
   }
 
   const mayApprove = $derived(!idle && opened.may_approve && !rejecting);

@@ -8,7 +8,7 @@
 
 <div class="details selectable">
   {#each blocks as { kind, depth, bullet, quoted, runs }, index (index)}
-    <div class={["block", kind, { quoted }]} style:margin-inline-start="{Math.min(depth, 6) * 20}px" dir="auto">
+    <div class={["block writing", kind, { quoted }]} style:margin-inline-start="{Math.min(depth, 6) * 20}px">
       {#if bullet}<span class="bullet muted">
           {bullet}
         </span>{/if}<!--
@@ -27,11 +27,6 @@
 
   .block + .block {
     margin-top: 6px;
-  }
-
-  /* A paragraph is one piece of writing, whose runs take its direction. */
-  .block :global(bdi) {
-    unicode-bidi: normal;
   }
 
   .bullet {

@@ -1,6 +1,4 @@
 <script lang="ts">
-  import GitBranch from "@lucide/svelte/icons/git-branch";
-
   import { ago, capital, label, moment, plain } from "../format";
   import type { Card } from "../generated";
   import { now } from "../inbox.svelte";
@@ -11,9 +9,7 @@
 
   let { card, organization }: { card: Card; organization: string } = $props();
   const where = $derived(card.folder ?? card.project);
-  const because = $derived(
-    card.status === "denied" ? "Denied as" : card.status === "allowed" ? "Allowed as" : "Held because",
-  );
+  const because = $derived(["denied", "allowed"].includes(card.status) ? "Because" : "Held because");
 </script>
 
 <dl class="selectable">
@@ -21,7 +17,7 @@
     <dt>{because}</dt>
     <dd>
       {#each card.because as reason, index (index)}
-        <div class={{ muted: index > 0 }}><Sentence text={capital(plain(reason))} /></div>
+        <div class={{ "muted small further": index > 0 }}><Sentence text={capital(plain(reason))} /></div>
       {/each}
     </dd>
   {/if}
@@ -33,11 +29,11 @@
     <dt>Categories</dt>
     <dd>{card.categories.map((category) => label(plain(category))).join(", ")}</dd>
   {/if}
-  {#if where || card.host || card.branch}
+  {#if where || card.host}
     <dt>Where</dt>
     <dd class="row wrap where">
       {#if where}<code><Marked text={where} command /></code>{/if}
-      {#if card.branch}<span class="badge"><GitBranch aria-label="Branch" /><Marked text={card.branch} /></span>{/if}
+
       {#if card.host}<span class="muted">on <Marked text={card.host} /></span>{/if}
     </dd>
   {/if}
@@ -59,7 +55,7 @@
       {label(kind)}
       {#if id && !link}<span class="muted"><Marked text={id} /></span>{/if}
       {#if link}<WebLink {link} />{/if}
-      {#if excerpt}<blockquote class="muted" dir="auto"><Marked text={excerpt} /></blockquote>{/if}
+      {#if excerpt}<blockquote class="muted writing"><Marked text={excerpt} /></blockquote>{/if}
     </dd>
   {/if}
   {#if card.precedent}
@@ -71,12 +67,16 @@
 <style>
   dl {
     display: grid;
-    grid-template-columns: 92px minmax(0, 1fr);
-    gap: 6px var(--s2);
+    grid-template-columns: minmax(84px, max-content) minmax(0, 1fr);
+    gap: 6px var(--s3);
   }
 
   dt {
     color: var(--muted);
+  }
+
+  .further {
+    margin-top: 2px;
   }
 
   .where {

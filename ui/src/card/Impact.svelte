@@ -18,7 +18,9 @@
     <span class="edge" style:left="{askAt}%"></span>
     <span class="edge" style:left="{blockAt}%"></span>
   </div>
-  <span><strong class="inked numeric">{impact}</strong><span class="muted">, its own estimate</span></span>
+  <span class="figure">
+    <strong class="inked numeric">{impact}</strong><span class="muted">, its own estimate</span>
+  </span>
 </div>
 
 <style>
@@ -34,6 +36,10 @@
   .bar > span {
     position: absolute;
     height: 100%;
+  }
+
+  .figure {
+    flex: none;
   }
 
   .fill {

@@ -55,8 +55,8 @@
         {capital(outgoing.action)} now
       </button>
     {:else if onnext}
-      <button class="button large" aria-keyshortcuts="j" onclick={onnext}>
-        Next<kbd class="muted" aria-hidden="true">J</kbd>
+      <button class="button large primary" aria-keyshortcuts="j" onclick={onnext}>
+        Next<kbd aria-hidden="true">J</kbd>
       </button>
     {/if}
   </div>

@@ -21,7 +21,6 @@
     below: number | null;
   }
 
-  // eslint-disable-next-line no-useless-assignment -- the parent reads it
   let { target, raw, scroller, top, fold, below = $bindable() }: Props = $props();
 
   const STEP = 100;

@@ -12,8 +12,10 @@
   {#each text as span, index (index)}
     {#if typeof span !== "string"}
       <span class={["mark", span.warns ? "unsure" : "neutral"]} dir="ltr">{span.mark}</span>
-    {:else if command && /[^\t -~]/.test(span)}
-      {#each words(span) as word, index (index)}<bdi dir="ltr">{word}</bdi>{/each}
+    {:else if command}
+      {#each words(span) as word, index (index)}<bdi dir="ltr" class={{ whole: word.length < 24 && /\S/.test(word) }}>
+          {word}
+        </bdi>{/each}
     {:else}
       {span}
     {/if}
@@ -21,6 +23,11 @@
 </bdi>
 
 <style>
+  /* Or a line could end at the dash of an option. */
+  .whole {
+    white-space: pre;
+  }
+
   .mark {
     margin: 0 1px;
     padding: 0 3px;

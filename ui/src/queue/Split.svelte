@@ -35,12 +35,18 @@
 
   $effect(() => {
     void selected;
-    untrack(() => position !== undefined && list?.scrollToIndex(position, { align: "nearest" }));
+    untrack(() => list?.scrollToIndex(listing.anchor, { align: "nearest" }));
   });
 
   const check = (row?: Listed) => row && (checked?.delete(keyOf(row.target)) || checked?.set(keyOf(row.target), row));
   const select = (row: Listed) => (listing.selected = row.target);
-  const [down, up] = [() => listing.move(1), () => listing.move(-1)];
+  const [down, up] = [() => move(1), () => move(-1)];
+
+  // With the focus on the list, a screen reader announces each row.
+  function move(by: 1 | -1) {
+    document.querySelector<HTMLElement>("[role=listbox]")?.focus({ preventScroll: true });
+    listing.move(by);
+  }
 </script>
 
 <svelte:window onkeydown={keys({ j: down, k: up, x: () => check(listing.row(position ?? -1)) })} />

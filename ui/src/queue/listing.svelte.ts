@@ -45,7 +45,12 @@ export class Listing {
     const [page, key] = [this.page.value, keyOf(this.selected)];
     const index = page?.rows.findIndex((row) => keyOf(row.target) === key) ?? -1;
     if (page && index >= 0) return page.offset + index;
-    return (page?.located === key && page.position) || undefined;
+    return (page?.located === key ? page.position : null) ?? undefined;
+  }
+
+  /** The row to keep in sight. */
+  get anchor() {
+    return this.position ?? this.#lastPosition;
   }
 
   /** Whether the list holds any request but the selected one. */
@@ -74,7 +79,9 @@ export class Listing {
   }
 
   readonly move = (by: 1 | -1) => {
-    const wanted = this.position === undefined ? this.#lastPosition + Math.min(by, 0) : this.position + by;
+    // The history cannot say where a request stands that has been scrolled far away.
+    const hasLeft = this.position === undefined && (this.row(this.#lastPosition) || this.#lastPosition >= this.total);
+    const wanted = (this.position ?? this.#lastPosition) + (hasLeft ? Math.min(by, 0) : by);
     return this.#select(Math.max(0, Math.min(wanted, this.total - 1)));
   };
 
@@ -83,6 +90,6 @@ export class Listing {
 
   async #select(index: number) {
     const row = this.row(index) ?? (await attempt(this.#fetch(index, 1)))?.rows[0];
-    if (row) this.selected = row.target;
+    if (row) [this.selected, this.#lastPosition] = [row.target, index];
   }
 }

@@ -37,7 +37,8 @@
   const open = () =>
     showMain(listing.selected ? { page: "request", target: listing.selected, reject: false } : { page: "inbox" });
   const hide = () => attempt(ask({ command: "hide", window: "popup" }));
-  const [next, previous] = [() => listing.move(1), () => listing.move(-1)];
+  const next = () => listing.move(1);
+  const previous = () => listing.move(-1);
 </script>
 
 <svelte:window

@@ -11,6 +11,7 @@
     ["Pick an option", "1–9"],
     ["Add a note for the agent", "N"],
     ["Show the raw arguments", "V"],
+    ["Scroll the card", "PgDn", "PgUp", "End"],
     ...(thisWindow === "popup"
       ? [
           ["Open the main window", "O"],
