@@ -5,6 +5,7 @@ import asyncio
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import sys
@@ -20,6 +21,8 @@ from programs import Programs, free_port, output_of
 from proxy import Proxy
 from sabotage import SABOTAGE, Honest
 from wire import Client
+
+WRITE_FAILED = re.compile("disk is full|No space left|disk I/O error")
 
 
 class Journal:
@@ -190,10 +193,11 @@ def perform(options, lie):
     else:
         statuses = Counter(request["status"] for request in record.requests.values())
         gates = Counter(record.sent[call]["gate"] for call, _ in record.runs)
-        print(f"  {statuses.total()} requests in {time.monotonic() - started:.0f} s: {dict(statuses)}")
+        print(f"{options.engine}: {statuses.total()} requests in {time.monotonic() - started:.0f} s: {dict(statuses)}")
         print(f"  {gates.total()} runs: {dict(gates)}")
         print(f"  {run.struck.total()} faults: {dict(run.struck)}; {run.proxy.dropped} replies dropped")
         errors = (run.folder / "stderr.log").read_text().splitlines()
+        print(f"  {sum(bool(WRITE_FAILED.search(line)) for line in errors)} complaints of a failed write")
         breaches["no program panicked"] = [line for line in errors if "panicked" in line]
         breaches["every gate ran calls"] = [gate for gate in ("mcp", "run", "workers") if not gates[gate]]
         passed = report(breaches)
