@@ -8,6 +8,7 @@ use std::{
     time::Duration as StdDuration,
 };
 
+use futures_util::{StreamExt, stream};
 use sayso_client::Backoff;
 use sayso_core::{
     card::{Glance, Standing},
@@ -30,6 +31,8 @@ use crate::{
 
 /// An approval or answer that is older is not sent unasked: the reviewer may no longer mean it.
 const FRESH_FOR: Duration = Duration::minutes(5);
+/// How many decisions are on their way at a time.
+const AT_ONCE: usize = 16;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Unsent {
@@ -230,13 +233,11 @@ impl Inbox {
             let unsent = self.unsent(account.id);
             // While anything waits, its age is watched.
             let due = unsent.iter().any(|(_, it)| !it.stale).then(|| Instant::now() + StdDuration::from_secs(1));
-            for (target, unsent) in unsent {
-                if let Err(failure) = self.tend(&account, target, unsent).await {
-                    tracing::debug!("a decision stays in the outbox: {failure}");
-                    tokio::time::sleep(backoff.next_pause()).await;
-                }
-            }
-            if due.is_none() {
+            let tending = stream::iter(unsent).map(|(target, unsent)| self.tend(&account, target, unsent));
+            let tended: Vec<_> = tending.buffer_unordered(AT_ONCE).collect().await;
+            if tended.iter().any(Result::is_err) {
+                tokio::time::sleep(backoff.next_pause()).await;
+            } else {
                 backoff = Backoff::default();
             }
             next_change(&mut changes, due).await;

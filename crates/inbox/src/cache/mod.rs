@@ -152,12 +152,21 @@ impl Cache {
         self.write(epoch, |database| {
             let transaction = database.transaction()?;
             let (mut stored, mut names, mut position) = (Vec::new(), BTreeSet::new(), self.position());
+            let mut reworded = Vec::new();
             for request in &requests {
-                if put_one(&transaction, request)? {
+                if put_one(&transaction, request, &mut reworded)? {
                     stored.push(request);
                     names.insert((true, &request.state.agent));
                     names.extend(request.state.decision.iter().map(|decision| (false, &decision.by)));
                 }
+            }
+            // Together, since FTS5 also starts one whenever another statement has come between.
+            for (seq, old, new) in reworded {
+                if !old.is_empty() {
+                    unindex(&transaction, seq, &old)?;
+                }
+                let mut index = transaction.prepare_cached("INSERT INTO search (rowid, terms) VALUES (?1, ?2)")?;
+                index.execute((seq, words::terms(&new)))?;
             }
             for name in names {
                 transaction.prepare_cached("INSERT OR IGNORE INTO names VALUES (?1, ?2)")?.execute(name)?;
@@ -241,7 +250,8 @@ impl Cache {
     }
 }
 
-fn put_one(database: &Connection, request: &Request) -> Result<bool> {
+/// Says whether it was news. If its words have changed, the old and the new are added to `reworded`.
+fn put_one(database: &Connection, request: &Request, reworded: &mut Vec<(i64, String, String)>) -> Result<bool> {
     let state = &request.state;
     let (seq, version, pending) = (state.id.seq as i64, state.version as i64, state.status == Status::Pending);
     let mut select = database.prepare_cached("SELECT version, words FROM requests WHERE seq = ?1")?;
@@ -250,16 +260,13 @@ fn put_one(database: &Connection, request: &Request) -> Result<bool> {
         return Ok(false);
     }
     let words = if pending { String::new() } else { words::of(request) };
-    if words != old_words {
-        if !old_words.is_empty() {
-            unindex(database, seq, &old_words)?;
-        }
-        database.prepare_cached("INSERT INTO search (rowid, terms) VALUES (?1, ?2)")?.execute((seq, words::terms(&words)))?;
-    }
     let body = serde_json::to_string(request)?;
     let brief = (body.len() > BRIEF_BYTES).then(|| history::brief(request)).transpose()?;
     let mut replace = database.prepare_cached("REPLACE INTO requests VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)")?;
-    replace.execute((seq, version, pending, state.created_at.0, brief, words, body))?;
+    replace.execute((seq, version, pending, state.created_at.0, brief, &words, body))?;
+    if words != old_words {
+        reworded.push((seq, old_words, words));
+    }
     Ok(true)
 }
 

@@ -1,9 +1,9 @@
 use sayso_core::{
-    request::Status,
+    request::{Action, NewDecision, State, Status},
     time::{Duration, Time},
 };
 use sayso_inbox::{
-    api::{Place, QuietHours},
+    api::{Decided, Place, QuietHours, Target},
     shell::{Notification, Presence, Press},
 };
 use serde_json::{Value, json};
@@ -91,21 +91,26 @@ async fn an_approval_from_a_notification_that_cannot_be_sent_says_so() {
 }
 
 #[tokio::test]
-async fn a_storm_is_one_notification_which_goes_with_its_last_request() {
+async fn a_storm_is_one_notification_and_can_be_rejected_together() {
     let team = Team::new().await;
     let desk = team.desk().await;
     let agent = team.client(&team.agent_key);
-    let mut ids = Vec::new();
+    let mut states = Vec::new();
     for _ in 0..20 {
-        let ask = async |_| agent.submit(&serde_json::from_str(r#"{"title": "Again"}"#).unwrap()).await.unwrap().state.id;
-        ids.extend(futures_util::future::join_all((0..25).map(ask)).await);
+        let ask = async |_| agent.submit(&serde_json::from_str(r#"{"title": "Again"}"#).unwrap()).await.unwrap().state;
+        states.extend(futures_util::future::join_all((0..25).map(ask)).await);
     }
     let is_counted = |up: &Notification| up.title.split(' ').next().unwrap().parse().is_ok_and(|count: usize| count >= 499);
     until("the summary", async || desk.seen().up.values().any(is_counted).then_some(())).await;
     assert_eq!(desk.notified(1).await[0].body, "From billing\nNone of them goes ahead unless someone decides");
-    for id in ids {
-        agent.withdraw(id).await.unwrap();
-    }
+    desk.queued(500).await;
+    let reject = |state: State| Decided {
+        target: Target { organization: team.id, request: state.id },
+        decision: NewDecision { digest: state.digest, action: Action::Reject, reason: Some("Stop".into()), answer: None, read_ms: None },
+    };
+    desk.decide(states.into_iter().map(reject).collect()).await.unwrap();
+    desk.ended(500).await;
+    desk.sent().await;
     desk.notified(0).await;
 }
 
