@@ -62,10 +62,9 @@ impl Operator {
 
     pub fn create_organization(&self, name: &str, admin: &str) -> Result<Founded> {
         loop {
-            // Random, so that a link to one server's request is not mistaken for another's.
-            let org = OrganizationId(rand::random_range(1..(1 << 23) - 1));
+            let org = organization::random_id();
             let (name, admin) = (name.to_owned(), admin.to_owned());
-            if let Some(founded) = self.write(org, move |tx| organization::found(tx, &name, &admin))? {
+            if let Some(founded) = self.write(org, move |tx| organization::found_with_token(tx, &name, &admin))? {
                 return Ok(founded);
             }
         }

@@ -4,7 +4,7 @@ use axum::extract::State;
 use sayso_core::{
     ids::OrganizationId,
     limits::CHOICES,
-    members::NewMember,
+    members::{Member, NewMember},
     organization::{Organization, OrganizationChange},
     permissions::Role,
     policy::Category,
@@ -74,8 +74,13 @@ pub fn save(tx: &mut Tx<'_>, settings: &Settings) -> Result<()> {
     )
 }
 
-/// Founds the organization of this transaction, unless its id is taken.
-pub fn found(tx: &mut Tx<'_>, name: &str, admin: &str) -> Result<Option<Founded>> {
+/// Random, so that a link to one server's request is not mistaken for another's.
+pub fn random_id() -> OrganizationId {
+    OrganizationId(rand::random_range(1..(1 << 23) - 1))
+}
+
+/// Founds the organization of this transaction and returns its first admin, unless its id is taken.
+pub fn found(tx: &mut Tx<'_>, name: &str, admin: &str) -> Result<Option<Member>> {
     if tx.head.cursor.seq > 0 {
         return Ok(None);
     }
@@ -83,7 +88,12 @@ pub fn found(tx: &mut Tx<'_>, name: &str, admin: &str) -> Result<Option<Founded>
     let settings = Settings { name, categories: Category::suggested(), retention: None, baseline: None, regroupings: 0 };
     save(tx, &settings)?;
     tx.record("organization.created", tx.org, &json!({ "name": settings.name }))?;
-    let admin = members::add(tx, NewMember { email: admin.into(), role: Role::Admin, groups: None })?;
+    members::add(tx, NewMember { email: admin.into(), role: Role::Admin, groups: None }).map(Some)
+}
+
+/// As `found`, and gives the admin a token and an invite.
+pub fn found_with_token(tx: &mut Tx<'_>, name: &str, admin: &str) -> Result<Option<Founded>> {
+    let Some(admin) = found(tx, name, admin)? else { return Ok(None) };
     let (_, token) = credentials::issue(tx, Kind::Device, admin.id, Some("first token"), None)?;
     Ok(Some(Founded { id: tx.org, token, invite: members::invite(tx, admin)?.invite }))
 }

@@ -152,3 +152,22 @@ async fn postgres_over_tls_checks_the_certificate() {
     let refusal = Operator::open(&Config::new("postgres://ana:hunter2@127.0.0.1/db?sslrootcert=/no/such/file")).err().unwrap();
     assert!(refusal.detail.contains("/no/such/file") && !refusal.detail.contains("hunter2"), "{refusal}");
 }
+
+#[tokio::test]
+async fn nodes_that_start_together_on_an_empty_database_found_one_organization() {
+    for _ in 0..3 {
+        let database = Database::new().await;
+        let nodes = [(); 4].map(|()| Operator::open(&database.config()).unwrap());
+        assert!(nodes[0].invite_first_admin("Example", "not an email").is_err(), "and it leaves the database empty");
+        let together = std::sync::Barrier::new(nodes.len());
+        let invites = std::thread::scope(|scope| {
+            let start = |node: &Operator| {
+                together.wait();
+                node.invite_first_admin("Example", "ana@example.com").unwrap()
+            };
+            let started = nodes.each_ref().map(|node| scope.spawn(move || start(node)));
+            started.into_iter().filter_map(|node| node.join().unwrap()).count()
+        });
+        assert_eq!((invites, nodes[0].organizations().unwrap().len()), (1, 1));
+    }
+}
