@@ -87,6 +87,20 @@ for (const engine of ["sqlite", "postgres"]) {
       assert.doesNotMatch(record + (await server.text("GET", "/sso")), /odd\+characters/);
     });
 
+    test("a group with a role routes requests too, and groups that an admin gave stay", async () => {
+      const { token, me } = await login(enrol("gus", "OnCall", "everyone"));
+      assert.deepEqual(me.groups, ["oncall"]);
+      await sayso("member", "groups", "gus@example.com", "oncall", "night");
+      const agent = await server.call("POST", "/agents", { name: "pager", route: { group: "oncall" } });
+      await server.call("POST", "/requests", { tool: "restart" }, agent.token);
+      const seen = async () => (await server.call("GET", "/requests", undefined, token)).requests.length;
+      assert.equal(await seen(), 1);
+
+      enrol("gus", "legal");
+      await until("the request to be out of reach", async () => (await seen()) === 0, 20);
+      assert.deepEqual((await server.call("GET", "/me", undefined, token)).groups, ["legal", "night"]);
+    });
+
     test("leaving the last group with a role ends access too", async () => {
       const { token } = await login(enrol("omar", "oncall"));
       enrol("omar", "sales");

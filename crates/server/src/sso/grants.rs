@@ -16,7 +16,7 @@ use tokio::task::JoinSet;
 use super::{
     Connection,
     provider::{Failure, Person, Remote},
-    signing_in::{give_role, role_of},
+    signing_in::follow,
 };
 use crate::{
     access::Pass,
@@ -158,7 +158,7 @@ fn settle(tx: &mut Tx<'_>, mut grant: Grant, said: Result<Person, Failure>) -> R
             return Err(lapses("the identity provider named someone else"));
         }
         Ok(person) => {
-            give_role(tx, &member, role_of(&provider, &person)?)?;
+            follow(tx, &provider, &person, &member)?;
             grant.failing_since = None;
             provider.check_every
         }

@@ -7,7 +7,7 @@ use openidconnect::{PkceCodeChallenge, PkceCodeVerifier};
 use sayso_core::{
     digest::Digest,
     ids::OrganizationId,
-    members::{Member, MemberChange, NewMember, SignedIn},
+    members::{Member, MemberChange, NewMember, SignedIn, tidy_group},
     permissions::Role,
     problem::{Code, Problem, at_most},
     sso::{Provider, SsoFinish, SsoStart, SsoStarted},
@@ -134,21 +134,23 @@ pub async fn finish_sso(State(node): Shared, Json(finish): Json<SsoFinish>) -> R
     Ok((StatusCode::CREATED, Json(signed_in.await?)))
 }
 
-/// The member that a person is, added or given their role if need be.
+/// The member that a person is, added or given their role and groups if need be.
 fn admit(tx: &mut Tx<'_>, provider: &Provider, person: &Person) -> Result<Member> {
     let role = role_of(provider, person)?;
     let (org, subject) = (tx.org, Digest::of(&[&person.subject]));
     let sql = "SELECT m.doc FROM identities i JOIN members m ON m.id = i.member WHERE i.org = $1 AND i.subject = $2";
     if let Some(known) = tx.db.one(sql, params![org, &subject], |row| row.doc(0))? {
-        return give_role(tx, &known, role);
+        return follow(tx, provider, person, &known);
     }
     let email = person
         .email
         .clone()
         .ok_or_else(|| Code::Forbidden.because("the identity provider gave no verified email for you"))?;
     let member = match members::named(tx, &sayso_core::members::tidy_email(&email)?) {
-        Err(problem) if problem.code == Code::NotFound => members::add(tx, NewMember { email, role, groups: None })?,
-        invited => give_role(tx, &invited?, role)?,
+        Err(problem) if problem.code == Code::NotFound => {
+            members::add(tx, NewMember { email, role, groups: Some(groups_of(provider, person, &[])) })?
+        }
+        invited => follow(tx, provider, person, &invited?)?,
     };
     // An address can pass from one person to another, and a subject cannot.
     if tx.db.number("SELECT member FROM identities WHERE org = $1 AND member = $2", params![org, member.id])?.is_some()
@@ -163,15 +165,27 @@ fn admit(tx: &mut Tx<'_>, provider: &Provider, person: &Person) -> Result<Member
     Ok(member)
 }
 
-pub fn role_of(provider: &Provider, person: &Person) -> Result<Role> {
+fn role_of(provider: &Provider, person: &Person) -> Result<Role> {
     let refusal =
         || Code::Forbidden.because("none of this person's groups at the identity provider has a role in Sayso");
     provider.role_of(&person.groups).ok_or_else(refusal)
 }
 
-pub fn give_role(tx: &mut Tx<'_>, member: &Member, role: Role) -> Result<Member> {
-    members::change(tx, member, MemberChange { role: Some(role), groups: None }).map_err(|problem| Problem {
-        detail: format!("the identity provider makes {} a {role}, but {}", member.email, problem.detail),
+/// Each of the provider's groups that has a role is also a group here, and only the provider says who is in it.
+/// The rest of those that the member has were given by an admin, and stay.
+fn groups_of(provider: &Provider, person: &Person, before: &[String]) -> Vec<String> {
+    let tidy = |group: &String| tidy_group(group).ok();
+    let followed: Vec<_> = provider.roles.keys().filter_map(tidy).collect();
+    let theirs = person.groups.iter().filter_map(tidy).filter(|group| followed.contains(group));
+    let kept = before.iter().filter(|group| !followed.contains(group)).cloned();
+    kept.chain(theirs).collect()
+}
+
+/// Gives a member the role and the groups that the provider now gives them.
+pub fn follow(tx: &mut Tx<'_>, provider: &Provider, person: &Person, member: &Member) -> Result<Member> {
+    let (role, groups) = (role_of(provider, person)?, groups_of(provider, person, &member.groups));
+    members::change(tx, member, MemberChange { role: Some(role), groups: Some(groups) }).map_err(|problem| Problem {
+        detail: format!("the identity provider changes the role or groups of {}, but {}", member.email, problem.detail),
         ..problem
     })
 }
