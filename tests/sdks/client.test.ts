@@ -79,3 +79,12 @@ test("of twenty workers one runs", async () => {
   const results = (await ends).map((end) => (end.status === "fulfilled" ? end.value : end.reason.code));
   assert.deepEqual(results.sort(), [...Array(19).fill("already_claimed"), "ran"]);
 });
+
+test("plain HTTP is for this computer only", () => {
+  for (const url of ["http://example.com", "http://127.0.0.1.example.com", "http://localhost.example.com/localhost"]) {
+    assert.throws(() => new Sayso({ url, token }), /unencrypted/, url);
+  }
+  for (const url of ["https://example.com", "HTTP://LocalHost:7296/sayso", "http://[::1]"]) {
+    assert.doesNotThrow(() => new Sayso({ url, token }), url);
+  }
+});

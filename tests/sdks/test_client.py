@@ -1,5 +1,6 @@
 import asyncio
 import os
+import socket
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -147,3 +148,16 @@ def test_a_missing_key_is_named(monkeypatch):
     monkeypatch.delenv("SAYSO_TOKEN", raising=False)
     with pytest.raises(ValueError, match="SAYSO_TOKEN"):
         Sayso()
+
+
+def test_the_key_never_leaves_this_computer_unencrypted(reviewer, monkeypatch):
+    for url in ["http://example.com", "http://127.0.0.1.example.com", "http://localhost.example.com:80/localhost"]:
+        with pytest.raises(ValueError, match="unencrypted"):
+            Sayso(url, "key")
+    for url in ["https://example.com", "HTTP://LocalHost:7296/sayso", "http://[::1]"]:
+        Sayso(url, "key")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "example.com")
+        assert Sayso(reviewer.url, reviewer.key).submit("deploy", {}).status == "pending"

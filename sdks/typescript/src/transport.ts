@@ -34,6 +34,9 @@ export class Transport {
     if (!/^https?:\/\/[^\s?#@]+$/i.test(this.#url)) {
       throw new TypeError("Sayso's URL must look like https://sayso.example.com");
     }
+    if (!/^(https:|http:\/\/(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(\/|$))/i.test(this.#url)) {
+      throw new TypeError(`${this.#url} would carry the key unencrypted; plain http:// is for this computer only`);
+    }
     if (!/^[!-~]+$/.test(this.#token)) {
       throw new TypeError("Set SAYSO_TOKEN to an agent's key. `sayso agent create NAME` makes one.");
     }

@@ -29,10 +29,12 @@ class Sayso:
         token = (token or os.environ.get("SAYSO_TOKEN", "")).strip()
         if not re.fullmatch(r"(?i)https?://[^\s?#@]+", url):
             raise ValueError("Sayso's URL must look like https://sayso.example.com")
+        if not re.match(r"(?i)https:|http://(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(/|$)", url):
+            raise ValueError(f"{url} would carry the key unencrypted; plain http:// is for this computer only")
         if not re.fullmatch(r"[!-~]+", token):
             raise ValueError("Set SAYSO_TOKEN to an agent's key. `sayso agent create NAME` makes one.")
         self._gate = Gate(url, patience)
-        self._transport = Transport(token)
+        self._transport = Transport(url, token)
         self._about: About = {}
 
     @property

@@ -14,11 +14,13 @@ T = TypeVar("T")
 
 
 class Transport:
-    def __init__(self, token: str) -> None:
+    def __init__(self, url: str, token: str) -> None:
         self._settings: dict[str, Any] = {
             "headers": {"authorization": f"Bearer {token}", "content-type": "application/json"},
             # Each waiting call holds a connection, and must not keep others from getting one.
             "limits": httpx2.Limits(max_connections=None, max_keepalive_connections=20),
+            # A proxy cannot reach this computer's server, and would read the key.
+            "trust_env": url.lower().startswith("https:"),
         }
         self._blocking = httpx2.Client(**self._settings)
         self._thread = threading.local()
