@@ -216,7 +216,7 @@ impl Command {
 fn state(agent: &Agent) -> &'static str {
     match agent {
         Agent { paused: true, .. } => "paused",
-        Agent { policy_version: 0, .. } => "awaiting approval",
+        Agent { policy_version: 0, .. } => "not approved",
         _ => "active",
     }
 }

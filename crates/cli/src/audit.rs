@@ -19,7 +19,7 @@ use serde_json::json;
 
 use crate::{
     input,
-    output::{Output, joined, local},
+    output::{Marking, Output, joined, local},
     session::as_member,
 };
 
@@ -112,14 +112,16 @@ impl Selection {
         let filter = ExportFilter { format, from: self.from, to: self.to };
 
         // Rows that scroll past show progress enough, and a bar would be drawn among them.
-        let in_the_way = self.output.is_none() && io::stdout().is_terminal();
-        let bar = if in_the_way { ProgressBar::hidden() } else { bar("{human_pos} of {human_len} rows")? };
+        let on_screen = self.output.is_none() && io::stdout().is_terminal();
+        let bar = if on_screen { ProgressBar::hidden() } else { bar("{human_pos} of {human_len} rows")? };
         let advance = |done: Progress| {
             bar.set_length(done.total);
             bar.set_position(done.rows);
         };
         let Some(path) = self.output else {
-            client.export(export, &filter, &mut io::stdout().lock(), advance).await?;
+            let out = io::stdout().lock();
+            let mut out: Box<dyn io::Write> = if on_screen { Box::new(Marking::new(out)) } else { Box::new(out) };
+            client.export(export, &filter, &mut out, advance).await?;
             return Ok(());
         };
         let done = client.export_to_file(export, &filter, &path, advance).await?;

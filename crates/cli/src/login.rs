@@ -1,8 +1,9 @@
 //! A member's own token and status.
 
-use sayso_client::Invite;
+use sayso_client::{Invite, Profile};
 use sayso_core::{
     card::safe_line,
+    members::AGENT_KEY_PREFIX,
     time::{Duration, Time},
 };
 use serde_json::json;
@@ -64,6 +65,10 @@ pub fn logout(output: Output) -> anyhow::Result<()> {
 }
 
 pub fn whoami(output: Output) -> anyhow::Result<()> {
+    if let Some(profile) = Profile::from_environment()?.filter(|it| it.token.starts_with(AGENT_KEY_PREFIX)) {
+        let agent = block_on(async { Ok(profile.client()?.own_agent().await?) })?;
+        return output.show(&agent, |page| page.line(format!("The agent {} at {}", agent.name, profile.url)));
+    }
     as_member(async |client| {
         let me = client.me().await?;
         output.show(&me, |page| {
@@ -91,6 +96,7 @@ pub struct Away {
 
 impl Away {
     pub fn run(self) -> anyhow::Result<()> {
+        anyhow::ensure!(self.until.is_none_or(|until| until > input::now()), "--until is in the past");
         as_member(async |client| {
             let me = client.set_away(self.until.or(self.length.map(|length| input::now() + length))).await?;
             self.output.show(&me, |page| match me.member.away_until.filter(|until| *until > input::now()) {

@@ -155,3 +155,14 @@ fn main() -> ExitCode {
 fn the_command_line_is_consistent() {
     Cli::command().debug_assert();
 }
+
+#[test]
+fn shared_options_do_not_replace_a_commands_own_help() {
+    fn compare(listed: &clap::Command, opened: &clap::Command) {
+        assert_eq!(listed.get_about(), opened.get_about(), "{}", listed.get_name());
+        listed.get_subcommands().zip(opened.get_subcommands()).for_each(|(listed, opened)| compare(listed, opened));
+    }
+    let mut opened = Cli::command();
+    opened.build();
+    compare(&Cli::command(), &opened);
+}

@@ -1,6 +1,6 @@
 //! `sayso member`: people, their roles, groups and devices.
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use sayso_client::Client;
 use sayso_core::{
     ids::CredentialId,
@@ -75,8 +75,7 @@ impl Command {
             Self::Show { member } => {
                 let wanted = member.trim().to_lowercase();
                 let is_wanted = |it: &MemberDetail| it.member.email == wanted || it.member.id.to_string() == wanted;
-                let detail =
-                    client.members().await?.members.into_iter().find(is_wanted).context("there is no such member")?;
+                let detail = client.members().await?.members.into_iter().find(is_wanted).context("there is no such member")?;
                 let row = |it: &Credential| {
                     [it.id.to_string(), it.name.clone(), local(it.created_at), joined(it.expires_at.map(local))]
                 };
@@ -93,7 +92,10 @@ impl Command {
             }
             Self::Invite { member } => show_invite(client.invite(&member).await?),
             Self::Role { member, role } => change(&member, MemberChange { role: Some(role), groups: None }).await,
-            Self::Groups { member, groups } => {
+            Self::Groups { member, mut groups } => {
+                // `a, b` arrives as three, one of them empty.
+                groups.retain(|group| group.0.as_ref().is_none_or(|name| !name.trim().is_empty()));
+                ensure!(!groups.is_empty(), "name a group, or `none` to leave them in no group");
                 change(&member, MemberChange { role: None, groups: replacement(groups) }).await
             }
             Self::Revoke { member, device } => {

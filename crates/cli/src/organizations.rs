@@ -80,7 +80,10 @@ impl Command {
                     [only] if as_admin => operator.invite_admin(only.id, &email)?,
                     [only] => operator.invite(only.id, &email)?,
                     [] => bail!("there is no such organization in this database"),
-                    _ => bail!("there are several organizations: give --organization an id from `sayso org list`"),
+                    several => {
+                        let choices = joined(several.iter().take(10).map(|it| format!("{} ({})", it.id, it.name)));
+                        bail!("there are several organizations: give --organization an id, such as {choices}")
+                    }
                 };
                 output.show(&invited, |page| page.copyable(format!("An invite for {email}:"), &invited.invite))
             }

@@ -1,6 +1,6 @@
 //! What commands print: JSON for programs, or a page in which no text can act on the terminal.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use console::{Style, measure_text_width};
 use sayso_core::{card::safe_line, time::Time};
@@ -17,7 +17,8 @@ impl Output {
     /// Prints `value` as one line of JSON, or the page that `describe` fills.
     pub fn show<T: Serialize>(self, value: &T, describe: impl FnOnce(&mut Page)) -> anyhow::Result<()> {
         if self.json {
-            return print(&(serde_json::to_string(value)? + "\n"));
+            let json = serde_json::to_string(value)? + "\n";
+            return print(&if io::stdout().is_terminal() { without_hidden(&json) } else { json });
         }
         let mut page = Page::default();
         describe(&mut page);
@@ -35,6 +36,46 @@ pub fn print(text: &str) -> anyhow::Result<()> {
     let mut out = io::stdout().lock();
     out.write_all(text.as_bytes())?;
     Ok(out.flush()?)
+}
+
+/// The same JSON, with an escape for each character that could act on a terminal or hide in it.
+fn without_hidden(json: &str) -> String {
+    let escape = |c: char| match c.to_string() {
+        // JSON has these only as white space, which a line of it can do without.
+        _ if c == '\r' => String::new(),
+        text if c < '\x7f' || safe_line(&text) == text => text,
+        text => text.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect(),
+    };
+    json.chars().map(escape).collect()
+}
+
+/// Passes an export on to a terminal, a line at a time, with its control and hidden characters as marks.
+pub struct Marking<W> {
+    out: W,
+    unfinished: Vec<u8>,
+}
+
+impl<W> Marking<W> {
+    pub fn new(out: W) -> Self {
+        Self { out, unfinished: Vec::new() }
+    }
+}
+
+impl<W: Write> Write for Marking<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            self.unfinished.extend(piece);
+            if piece.ends_with(b"\n") {
+                let line = std::mem::take(&mut self.unfinished);
+                writeln!(self.out, "{}", safe_line(String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n'])))?;
+            }
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
 }
 
 #[derive(Default)]
@@ -118,4 +159,19 @@ pub fn local(time: Time) -> String {
 /// The values with commas between them. It also turns an `Option` into its text or nothing.
 pub fn joined(values: impl IntoIterator<Item = impl ToString>) -> String {
     values.into_iter().map(|value| value.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn data_that_is_printed_to_a_terminal_cannot_act_on_it() {
+        let json = serde_json::to_string("é\u{1b}\u{9b}2K\u{202e}\u{e0041}").unwrap();
+        assert_eq!(without_hidden(&json), r#""é\u001b\u009b2K\u202e\udb40\udc41""#);
+
+        let mut screen = Marking::new(Vec::new());
+        "a,é\u{1b}[2K\u{202e}\r\nb\n".bytes().for_each(|byte| screen.write_all(&[byte]).unwrap());
+        assert_eq!(String::from_utf8(screen.out).unwrap(), "a,é⟨ESC⟩[2K⟨U+202E⟩\nb\n");
+    }
 }

@@ -147,7 +147,7 @@ impl Serve {
     }
 }
 
-fn socket_address(text: &str) -> anyhow::Result<SocketAddr> {
+pub fn socket_address(text: &str) -> anyhow::Result<SocketAddr> {
     let mut found =
         std::net::ToSocketAddrs::to_socket_addrs(text.trim()).ok().into_iter().flatten().collect::<Vec<_>>();
     found.sort_by_key(SocketAddr::is_ipv6);

@@ -2,7 +2,7 @@
 
 use sayso_client::{Client, Profile};
 
-/// How a gate finds its server and key.
+// How a gate finds its server and key. A doc comment would replace the help of each command that has these.
 #[derive(clap::Args)]
 pub struct AgentOptions {
     /// A saved agent profile, in place of SAYSO_URL and SAYSO_TOKEN

@@ -52,7 +52,8 @@ pub async fn run(approved: &Arguments, signals: &mut Signals) -> Result<Ended> {
         Ok(child) => child,
         Err(error) => {
             let code = if error.kind() == ErrorKind::NotFound { 127 } else { 126 };
-            return Ok(Ended { code, started: false, text: format!("cannot start {:?}: {error}", argv[0]) });
+            let hint = if argv[0].contains(' ') { ". For a line of shell, use `-- sh -c 'LINE'`" } else { "" };
+            return Ok(Ended { code, started: false, text: format!("cannot start {:?}: {error}{hint}", argv[0]) });
         }
     };
     let status = loop {

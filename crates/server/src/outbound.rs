@@ -40,7 +40,10 @@ impl Outbound {
     pub fn target(&self, field: &str, text: &str) -> Result<Url> {
         at_most(field, text, URL_CHARS)?;
         let refuse = |why: &str| Problem::invalid(format!("{field} cannot be used: {why}"));
-        let url = Url::parse(text.trim()).map_err(|cause| refuse(&cause.to_string()))?;
+        let url = Url::parse(text.trim()).map_err(|cause| match cause {
+            url::ParseError::RelativeUrlWithoutBase => refuse("it must start with https://"),
+            cause => refuse(&cause.to_string()),
+        })?;
         match url.scheme() {
             _ if !url.username().is_empty() || url.password().is_some() => {
                 Err(refuse("it must not hold a user name or password"))

@@ -26,8 +26,7 @@ fn check_route(tx: &mut Tx<'_>, whose: &str, route: &Route, policy: &Policy, at_
     let approvals = policies().map(Policy::most_approvals).fold(at_least, u8::max);
     match route.shortfall(&tx.deciders()?, approvals, policies().any(|policy| policy.bar_requester)) {
         Some(why) => Err(Code::WouldStrand.because(format!(
-            "{whose} could not be approved: {why}. Add a reviewer or ask for fewer approvals first; \
-             to cut a member off meanwhile, revoke their devices"
+            "{whose} could not be approved: {why}. Add a reviewer or ask for fewer approvals first"
         ))),
         None => Ok(()),
     }

@@ -25,7 +25,7 @@ pub struct Mcp {
     #[arg(long = "header", value_name = "LINE", env = "SAYSO_MCP_HEADER", hide_env_values = true)]
     headers: Vec<String>,
     /// Serve HTTP on this address, such as 127.0.0.1:8808, in place of stdio
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "ADDRESS", value_parser = crate::serving::socket_address)]
     listen: Option<SocketAddr>,
     /// How long to hold a call before telling the client to call again [default: 50s, or more for a client known to wait]
     #[arg(long, value_name = "DURATION")]

@@ -103,6 +103,10 @@ fn tidy(table: &mut DeTable<'_>) {
         let tidy_name = tidied(name.get_ref());
         match value.get_mut() {
             DeValue::String(word) if matches!(tidy_name.as_str(), "mode" | "unlisted") => *word = tidied(word).into(),
+            // So that it is refused as a duration with no unit, and not as a number.
+            DeValue::Integer(number) if tidy_name.ends_with("_timeout") => {
+                *value.get_mut() = DeValue::String(number.as_str().to_owned().into());
+            }
             DeValue::Array(items) => items.iter_mut().for_each(|item| {
                 if let DeValue::Table(rule) = item.get_mut() {
                     tidy(rule);
@@ -119,13 +123,30 @@ fn tidy(table: &mut DeTable<'_>) {
 fn with_nearest(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
     let Some(typed) = names.next().filter(|_| message.starts_with("unknown ")) else {
-        return message.trim().replace("expected f64", "expected a number, with no quotes");
+        return message
+            .trim()
+            .replace("expected f64", "expected a number, with no quotes")
+            .replace("expected a sequence", "expected a list in [brackets]")
+            .replace("expected a map", "expected a table such as { name = value }");
     };
     let valid: Vec<_> = names.collect();
-    let likeness = |name: &&&str| (strsim::jaro_winkler(typed, name) * 1000.0) as u32;
-    let nearest = valid.iter().max_by_key(likeness).unwrap_or(&"");
-    let kind = if message.starts_with("unknown field") { "setting" } else { "value" };
-    format!("unknown {kind} `{typed}`; did you mean `{nearest}`? The valid ones are {}", valid.join(", "))
+    let (kind, listed) = (if message.starts_with("unknown field") { "setting" } else { "value" }, valid.join(", "));
+    let in_rule = valid.contains(&"tool");
+    if in_rule && toml::Table::try_from(Policy::default()).is_ok_and(|settings| settings.contains_key(typed)) {
+        return format!("`{typed}` is a setting of the policy and not of a rule: move it above the first [[rules]]");
+    }
+    // Other tools' words for the modes. By its letters, `allow` is nearest to `hold`.
+    let meant = match typed {
+        "allow" | "accept" | "permit" if valid.contains(&"run") => "run",
+        "ask" | "prompt" | "confirm" if valid.contains(&"hold") => "hold",
+        "block" | "forbid" | "reject" if valid.contains(&"deny") => "deny",
+        typed => typed,
+    };
+    let likeness = |name: &&&str| (strsim::jaro_winkler(meant, name) * 100.0) as u32;
+    match valid.iter().filter(|name| likeness(name) >= 70).max_by_key(likeness) {
+        Some(nearest) => format!("unknown {kind} `{typed}`; did you mean `{nearest}`? The valid ones are {listed}"),
+        None => format!("unknown {kind} `{typed}`. The valid ones are {listed}"),
+    }
 }
 
 /// A policy as a file, with one rule to a line so that it makes small diffs.
@@ -190,6 +211,10 @@ mod tests {
         check("ask_at = 1\nAsk_At = 2", "p.toml, line 2: unknown setting `Ask_At`");
         check("ask_at = 1\nrules = [", "p.toml, line 2");
         check(" \n", "p.toml is empty");
+        check("rules = [{tool='a', mode='Allow'}]", "p.toml, line 1: unknown value `allow`; did you mean `run`?");
+        check("colour = 1", "p.toml, line 1: unknown setting `colour`. The valid ones are");
+        check("[[rules]]\ntool = 'a'\nmode = 'run'\nask_at = 5", "p.toml, line 4: `ask_at` is a setting of the policy");
+        check("ask_timeout = 10", "p.toml, line 1: expected a duration such as");
     }
 
     #[test]

@@ -38,7 +38,10 @@ pub async fn replay(client: &Client, scope: Scope<'_>, file: &PolicyFile, output
 }
 
 pub fn in_a_line(replay: &Replay) -> String {
-    format!("Past requests replayed: {}. {}", replay.requests, replay.summary)
+    match replay.changed {
+        0 => replay.summary.clone(),
+        _ => format!("Past requests replayed: {}. {}", replay.requests, replay.summary),
+    }
 }
 
 #[derive(clap::Args)]

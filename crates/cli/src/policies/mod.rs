@@ -88,6 +88,9 @@ impl Command {
                 output.show(&policy, |page| {
                     page.line("The policy is valid. Beside the starting one:");
                     page.list(&or_nothing(policy::differences(&Policy::default(), &policy)));
+                    if let Err(unknown) = policy.check_categories(&policy::Category::suggested()) {
+                        page.line(format!("Unless it is one of your own categories, `apply` will say: {unknown}"));
+                    }
                 })
             }
             Self::Get { whose, version } => as_member(async |client| {

@@ -3,6 +3,7 @@
 use sayso_client::{Backoff, Client, Error};
 use sayso_core::{
     limits::{PAGE_ROWS, WAIT_SECONDS},
+    permissions::Permission,
     problem::Code,
     request::{Request, RequestFilter, Status},
 };
@@ -55,7 +56,10 @@ async fn next(client: &Client, place: &mut Option<Place>, wait: u64) -> Result<N
             return Ok(News::Changed(changes.requests));
         }
     }
-    let scope = client.me().await?.scope;
+    let me = client.me().await?;
+    if !me.permissions.contains(&Permission::Resolve) {
+        return Err(Code::Forbidden.because(format!("your role is now {}, which may not decide", me.member.role)).into());
+    }
     let mut filter =
         RequestFilter { status: Some(Status::Pending), limit: Some(PAGE_ROWS), ..RequestFilter::default() };
     let first = client.requests(&filter).await?;
@@ -66,6 +70,6 @@ async fn next(client: &Client, place: &mut Option<Place>, wait: u64) -> Result<N
         pending.extend(page.requests);
         filter.page = page.next_page;
     }
-    *place = Some(Place { cursor: first.cursor, scope });
+    *place = Some(Place { cursor: first.cursor, scope: me.scope });
     Ok(News::Queue(pending))
 }

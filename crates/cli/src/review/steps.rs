@@ -1,5 +1,6 @@
 //! Reviewing one step at a time.
 
+use anyhow::Context;
 use sayso_client::Client;
 use sayso_core::{
     card::{Card, Glance, Sheet, Standing, Text},
@@ -57,8 +58,13 @@ impl List {
             [id.to_string(), local(created_at), agent.to_string(), state, Text::clipped(&what, 80).to_string()]
         };
         self.output.show(&listed, |page| {
-            let none =
-                if status == Some(Status::Pending) { "Nothing is waiting. --all lists the past too." } else { "None." };
+            let none = match (&filter.agent, &filter.q, status) {
+                // The server does not tell a reviewer which agents there are, so this may be a misspelt one.
+                (Some(agent), None, _) => &format!("None from an agent named {agent:?}."),
+                (None, None, Some(Status::Pending)) => "Nothing is waiting. --all lists the past too.",
+                (_, _, Some(Status::Pending)) => "Nothing that is waiting matches. --all searches the past too.",
+                _ => "None.",
+            };
             page.table(["id", "asked", "agent", "state", "request"], listed.requests.iter().map(row), none);
             if listed.next_page.is_some() {
                 page.note("There may be more: raise --limit.");
@@ -125,7 +131,7 @@ pub struct Reject {
     target: Target,
     /// Why; the agent is told
     #[arg(value_name = "REASON", required_unless_present = "reason", conflicts_with = "reason")]
-    why: Option<String>,
+    why: Vec<String>,
     /// The same, as an option
     #[arg(long, allow_hyphen_values = true)]
     reason: Option<String>,
@@ -135,8 +141,9 @@ pub struct Reject {
 pub struct Answer {
     #[command(flatten)]
     target: Target,
-    /// One of the options, or your own words where the question allows them
-    answer: String,
+    /// One of the options, or your own words where the question allows them, or else an option's number
+    #[arg(required = true)]
+    answer: Vec<String>,
     /// A note for the agent
     #[arg(long, alias = "reason")]
     note: Option<String>,
@@ -150,14 +157,33 @@ impl Approve {
 
 impl Reject {
     pub async fn run(self, client: &Client) -> anyhow::Result<()> {
-        self.target.decide(client, Action::Reject, self.why.or(self.reason), None).await
+        self.target.decide(client, Action::Reject, Some(self.reason.unwrap_or(self.why.join(" "))), None).await
     }
 }
 
 impl Answer {
     pub async fn run(self, client: &Client) -> anyhow::Result<()> {
-        self.target.decide(client, Action::Answer, self.note, Some(self.answer)).await
+        let typed = self.answer.join(" ");
+        let answer = match &client.request(self.target.id, 0).await?.sent.question {
+            Some(question) if !question.allows_text() => option(question.options(), &typed)?.clone(),
+            _ => typed,
+        };
+        self.target.decide(client, Action::Answer, self.note, Some(answer)).await
     }
+}
+
+/// The option with this text, or else with this number on the card. Options that are numbers go only by their text.
+fn option<'a>(options: &'a [String], typed: &str) -> anyhow::Result<&'a String> {
+    let plain = |text: &str| text.trim().to_lowercase();
+    let number = |text: &str| text.trim().parse::<usize>().ok();
+    let numbered = options.iter().all(|option| number(option).is_none());
+    (options.iter().find(|option| *option == typed))
+        .or_else(|| options.iter().find(|option| plain(option) == plain(typed)))
+        .or_else(|| options.get(number(typed).filter(|_| numbered)?.checked_sub(1)?))
+        .with_context(|| {
+            let quoted = options.iter().map(|option| format!("\"{}\"", Text::clipped(option, 60)));
+            format!("this question takes only one of its options: {}", joined(quoted))
+        })
 }
 
 impl Target {

@@ -59,3 +59,22 @@ fn a_webhook_is_refused_a_private_target_unless_the_operator_allows_it() {
     says(&site.sayso("webhook list").prints(), "no webhooks");
     says(&site.sayso("sso show").prints(), "/v1/sso/callback");
 }
+
+#[test]
+fn an_ordinary_slip_is_understood_or_named() {
+    let site = Site::start();
+    let key = site.agent("billing", "rules = [{ tool = 'shell', mode = 'run' }]");
+    assert_eq!(site.sayso("member groups admin@example.com Pay, ops").json()["groups"], serde_json::json!(["ops", "pay"]));
+    says(&site.sayso_as(&key, "whoami").prints(), "The agent billing");
+    says(&site.sayso_as(&key, "run -- 'echo a && echo b'").fails(), "sh -c");
+    says(&site.sayso("whoami").env("SAYSO_URL", site.server.url() + "/v1").fails(), "leave /v1 off");
+    site.home.write("misspelt.toml", "always_ask = ['spendng']");
+    says(&site.home.sayso("policy check misspelt.toml").prints(), "the nearest is spending");
+    for (line, said) in [
+        ("member groups admin@example.com ''", "name a group"),
+        ("away --until 2020-01-01", "in the past"),
+        ("webhook add example.com/hook", "must start with https://"),
+    ] {
+        says(&site.sayso(line).fails(), said);
+    }
+}

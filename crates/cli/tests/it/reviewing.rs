@@ -94,3 +94,30 @@ fn the_reviewer_outlasts_a_restart_and_a_quicker_colleague() {
     site.sayso("logout").prints();
     assert_eq!(reviewer.wait().unwrap().code(), Some(1));
 }
+
+#[test]
+fn single_steps_take_words_as_people_type_them() {
+    let site = Site::start();
+    let key = site.agent("billing", "rules = []");
+    let sizes = r#"{"title": "How many?", "question": {"options": ["5", "10"]}}"#;
+    let [refund, first, second, sizes] = [REFUND, QUESTION, QUESTION, sizes].map(|body| site.submit(&key, body));
+    let decided = |line: String, field: &str| site.sayso(&line).json()["decision"][field].clone();
+    says(&site.sayso("list --agent biling").prints(), "None from an agent named \"biling\"");
+    assert_eq!(decided(format!("reject {refund} far too much"), "reason"), "far too much");
+    says(&site.sayso(&format!("answer {first} 3")).fails(), r#"options: "Ship today", "Wait""#);
+    assert_eq!(decided(format!("answer {first} 2"), "answer"), "Wait");
+    assert_eq!(decided(format!("answer {second} ship today"), "answer"), "Ship today");
+    says(&site.sayso(&format!("answer {sizes} 2")).fails(), r#"options: "5", "10""#);
+}
+
+#[test]
+fn a_reviewer_whose_role_is_lowered_is_told() {
+    let site = Site::start();
+    site.sayso("member add bo@example.com --role admin").prints();
+    let mut command = site.sayso("review");
+    let mut reviewer = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut screen = BufReader::new(reviewer.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(screen.any(|line| line.contains("Nothing is waiting")));
+    site.sayso("member role admin@example.com auditor").prints();
+    says(&String::from_utf8(reviewer.wait_with_output().unwrap().stderr).unwrap(), "your role is now auditor");
+}

@@ -112,7 +112,12 @@ fn after_loss(tx: &mut Tx<'_>, before: &Member) -> Result<()> {
     if !tx.deciders()?.iter().any(|member| member.role.may(Permission::ManageMembers)) {
         return Err(Code::LastAdmin.because(format!("{} is the last admin: make someone else an admin first", before.email)));
     }
-    reach::check_everywhere(tx)?;
+    reach::check_everywhere(tx).map_err(|problem| match problem.code {
+        Code::WouldStrand => {
+            problem.code.because(format!("{}; to cut {} off meanwhile, revoke their devices", problem.detail, before.email))
+        }
+        _ => problem,
+    })?;
     reach::reroute(tx)
 }
 

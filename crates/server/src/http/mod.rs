@@ -40,9 +40,17 @@ fn router(node: Arc<Node>) -> Router {
     Router::from(routes())
         .route("/openapi.json", axum::routing::get(async || Json(openapi())))
         .route_layer(axum::middleware::from_fn_with_state(node.clone(), crate::metrics::observe))
-        .fallback(async || Refusal(Problem::not_found("route")))
+        .fallback(no_such_route)
         .method_not_allowed_fallback(async || Refusal(Code::MethodNotAllowed.because("this route does not take that method")))
         .with_state(node)
+}
+
+async fn no_such_route(uri: axum::http::Uri) -> Refusal {
+    Refusal(Problem::not_found(match uri.path() {
+        path if path.starts_with("/v1/v1/") => "route: leave /v1 off the server's address",
+        path if path.contains("/v1/") && !path.starts_with("/v1/") => "route: a proxy must strip its path prefix",
+        _ => "route: /openapi.json lists this Sayso server's",
+    }))
 }
 
 /// Whether the server and its database answer.
