@@ -40,6 +40,9 @@ async function processes(command: string, runs: number, input = ""): Promise<num
 /** Round trips of one client to a stdio server, with a pause after each if given. */
 async function roundTrips([command, ...args]: string[], text: string, calls: number, pause = 0) {
   const child = spawn(command, args, { env, cwd, stdio: ["pipe", "pipe", "inherit"] });
+  const ended = new AbortController();
+  child.on("exit", () => ended.abort());
+  child.stdin.on("error", () => ended.abort());
   const times = [];
   for (let id = 0; id < calls * 1.2; id++) {
     const line = JSON.stringify({
@@ -50,7 +53,7 @@ async function roundTrips([command, ...args]: string[], text: string, calls: num
     });
     const start = performance.now();
     child.stdin.write(`${line}\n`);
-    const [reply] = await once(child.stdout, "data");
+    const [reply] = await once(child.stdout, "data", { signal: ended.signal });
     times.push(performance.now() - start);
     assert.ok(!JSON.parse(reply).result.isError, String(reply));
     if (pause) await sleep(pause);
