@@ -227,6 +227,10 @@ impl<'a> Reader<'a> {
         }
         let target = words.remove(0);
         let duplicates = operator.kind().ends_with('&') && target.text.parse::<u8>().is_ok();
+        if operator.kind().ends_with('&') && !duplicates {
+            // Bash expands the word after `>&` twice when it is not a number.
+            (self.line.intricate, self.line.opaque) = (true, self.line.opaque || target.text.contains(['$', '`', '(']));
+        }
         if !duplicates && operator.kind() != "<<<" && target != Word::literal("/dev/null") {
             let direction = if operator.kind().starts_with('<') { "<" } else { ">" };
             self.line.add_command(vec![Word::literal(direction), target], self.nested)?;

@@ -127,6 +127,7 @@ fn a_line_that_could_be_the_denied_command_is_denied_too() {
         "bash -c \"$SCRIPT\"",
         "source <(echo git push)",
         "eval \"$SCRIPT\"",
+"echo >&'$(git push)'",
         "cat <<EOF\n`git push`\nEOF",
         "git status (",
     ]);
