@@ -74,6 +74,15 @@ test("a key pressed as a card appears, or held down, decides nothing", async () 
   );
 });
 
+test("typing that was meant for somewhere else decides nothing", async () => {
+  await open("Typed at");
+  await app.driver.executeScript(() => {
+    for (const key of "what a pity") document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  });
+  await app.offered("Approve and run");
+  assert.equal((await pending()).length, 1);
+});
+
 test("the card stays when another arrives ahead of it, and says who was first", async () => {
   const mine = await open("Mine");
   await submit("Sooner", { impact: 75 });
@@ -98,9 +107,11 @@ test("disguises are marked, markup stays text, and a hidden tail shows", async (
 });
 
 test("8 MiB announces what is below the fold, and scrolls to its last line", async () => {
-  const content = `${`${"x".repeat(78)}\n`.repeat(99_000)}the very end`;
+  const content = `${`${"x".repeat(38)}\n`.repeat(199_000)}the very end`;
   await open("Huge", { arguments: { content } });
-  await app.sees(/98,9\d\d more lines/);
+  await app.sees(/19[89],\d{3} more lines/);
+  await app.click("Later");
+  await app.sees("100,001 to 199,002 of 199,002 lines");
   await until("the last line", async () => {
     await app.press(Key.END);
     return /the very end(?!.*more line)/.test(await app.text("article"));

@@ -46,9 +46,11 @@ test("with the server stopped and the app restarted, the queue reads, history se
   await app.sees("Send an apology");
   await app.stopsSeeing("Send the old invoice", "[role=listbox]");
   const address = new URL(company.server.url).host;
+  const link = `sayso://request/${(await company.server.call("GET", "/me")).organization_id}/${reminder.id}`;
   await company.server.kill();
+  await app.stop();
 
-  await app.restart();
+  await app.start(link);
   await app.sees(/Example is offline\. Last updated/);
   await app.click("History");
   await app.fill("Search", "paid alr");
@@ -72,7 +74,7 @@ test("with the server stopped and the app restarted, the queue reads, history se
   await company.server.serve(address);
   const library = (await run("faketime", ["now", "printenv", "LD_PRELOAD"])).stdout.trim();
   Object.assign(app.environment, { LD_PRELOAD: library, FAKETIME: "+10m", DONT_FAKE_MONOTONIC: "1" });
-  await app.restart();
+  await app.start(link);
   const { timeline, decision } = await until("the rejection", () => stored(reminder).then((it) => it.decision && it));
   assert.deepEqual([decision.by, decision.reason, timeline.length], ["ben@example.com", "Too soon", 2]);
   await app.sees("Confirm again");

@@ -1,14 +1,24 @@
 /** Moving repeats while a key is held. A key that hid the window was never seen to rise, so it looks held the next time. */
 const REPEATING = new Set(["j", "k", "ArrowDown", "ArrowUp", "Escape", "o"]);
 
+const isInField = (event: KeyboardEvent) => (event.target as Element).matches("input, textarea, select");
+
+/** On a keyboard with no Latin letters, go by where the key is. */
+const keyOf = ({ code, key }: KeyboardEvent) =>
+  code.startsWith("Key") && /^[^ -~]$/.test(key) ? code.slice(3).toLowerCase() : key;
+
+/** A character, outside any field, that has no job on a card. A space on a button presses it. */
+export const isStrayTyping = (event: KeyboardEvent) =>
+  /^[^anr1-9]$/.test(keyOf(event)) &&
+  !isInField(event) &&
+  !(event.key === " " && event.target instanceof HTMLButtonElement);
+
 /** A handler for single keys, which leaves alone typing, shortcuts with a modifier, and open dialogs and menus. */
 export function keys(actions: Record<string, (() => unknown) | undefined>) {
   return (event: KeyboardEvent) => {
-    // On a keyboard with no Latin letters, go by where the key is.
-    const foreign = event.code.startsWith("Key") && /^[^ -~]$/.test(event.key);
-    const key = foreign ? event.code.slice(3).toLowerCase() : event.key;
+    const key = keyOf(event);
     const action = actions[key];
-    const busy = (event.target as Element).closest("input, textarea, select") || overlayIsOpen();
+    const busy = isInField(event) || overlayIsOpen();
     if (!action || busy || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     if (!event.repeat || REPEATING.has(key)) action();

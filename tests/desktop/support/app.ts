@@ -49,7 +49,7 @@ export class App {
     };
   }
 
-  /** Starts the program, and turns to its main window. */
+  /** Starts the program, and turns to its main window. Once it is set up, only a link makes it open one. */
   async start(...args: string[]) {
     const [port, binary] = [await findFreePort(), (await run("which", ["sayso-desktop"])).stdout.trim()];
     const env = { ...this.environment, TAURI_WEBVIEW_AUTOMATION: "true" };
@@ -65,19 +65,6 @@ export class App {
     return this;
   }
 
-  /** Once it is set up the program starts in the tray alone, and starting it again is what opens its window. */
-  async restart() {
-    await this.stop();
-    let started = false;
-    const starting = this.start().finally(() => (started = true));
-    await run("gdbus", ["wait", "--session", "--timeout", `${PATIENCE_SECONDS}`, "app.sayso.desktop.SingleInstance"]);
-    await until(
-      "the main window",
-      async () => started || (await this.#windowId("main").catch(() => this.launchAgain().then(() => ""))),
-    );
-    await starting;
-  }
-
   /** Ends the program as a power cut would. */
   async stop() {
     const service = this.#service;
@@ -85,6 +72,18 @@ export class App {
     if (!service?.pid) return;
     process.kill(-service.pid, "SIGKILL");
     await once(service, "exit");
+    // Until the bus has noticed, the next start would hand itself over to this one.
+    const bus = [
+      "call",
+      "--session",
+      "--dest",
+      "org.freedesktop.DBus",
+      "--object-path",
+      "/",
+      "--method",
+      "org.freedesktop.DBus.ListNames",
+    ];
+    await until("the program to end", async () => !(await run("gdbus", bus)).stdout.includes("app.sayso.desktop"));
   }
 
   /** Starts the program a second time, which hands its arguments to the one that is running. */
@@ -211,8 +210,8 @@ export class App {
     await run("import", ["-window", id, path]);
   }
 
-  async #windowId(label = this.#label) {
-    const title = label === "main" ? "^Sayso$" : "^Sayso requests$";
+  async #windowId() {
+    const title = this.#label === "main" ? "^Sayso$" : "^Sayso requests$";
     return (await run("xdotool", ["search", "--onlyvisible", "--name", title])).stdout.trim();
   }
 

@@ -3,6 +3,7 @@
   import MessageSquarePlus from "@lucide/svelte/icons/message-square-plus";
   import { onDestroy, tick, untrack } from "svelte";
 
+  import { plain } from "../format";
   import type { Action, Opened } from "../generated";
   import { app, ask, may } from "../inbox.svelte";
   import { focus, keys, submitOnEnter, submitting } from "../keys";
@@ -19,7 +20,10 @@
   const question = $derived(card.question);
   const isLast = $derived(card.approvers.length + 1 >= card.approvals_needed);
   const mayAddRule = $derived(
-    card.tool && card.approvals_needed === 1 && may(app.account(target.organization), "agents.manage"),
+    card.tool &&
+      plain(card.tool) !== "sayso.change_policy" &&
+      card.approvals_needed === 1 &&
+      may(app.account(target.organization), "agents.manage"),
   );
 
   const draft = $state({ ...saved });

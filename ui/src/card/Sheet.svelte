@@ -65,11 +65,11 @@
 <Trouble failure={fetched.failure} />
 {#if total > PART}
   <div class="parts row">
+    <button class="button" disabled={start === 0} onclick={() => turn(-1)}>Earlier</button>
+    <button class="button" disabled={start + PART >= total} onclick={() => turn(1)}>Later</button>
     <span class="grow muted small">
       {number(start + 1)} to {number(start + slots.length)} of {count(total, "line")}
     </span>
-    <button class="button" disabled={start === 0} onclick={() => turn(-1)}>Earlier</button>
-    <button class="button" disabled={start + PART >= total} onclick={() => turn(1)}>Later</button>
   </div>
 {/if}
 

@@ -5,6 +5,7 @@ import { on } from "svelte/events";
 import { SvelteMap } from "svelte/reactivity";
 
 import { app } from "../inbox.svelte";
+import { isStrayTyping } from "../keys";
 
 const PAUSE_MS = 500;
 
@@ -14,10 +15,13 @@ export class Guard {
   /** `showing` names what is on screen, and is null while that is not yet all there. */
   constructor(showing: () => string | null) {
     const shown = $derived(showing());
-    let focused = $state(0);
-    $effect(() => on(window, "focus", () => void focused++));
+    let doubts = $state(0);
+    const doubt = () => ([this.armed, doubts] = [false, doubts + 1]);
+    $effect(() => on(window, "focus", doubt));
+    // Someone who is typing words, into a field that has gone or another window, will soon type an A.
+    $effect(() => on(window, "keydown", (event) => isStrayTyping(event) && doubt()));
     $effect(() => {
-      void [app.visits, focused];
+      void [app.visits, doubts];
       this.armed = false;
       if (shown === null || !app.visible) return;
       const timer = setTimeout(() => (this.armed = true), PAUSE_MS);

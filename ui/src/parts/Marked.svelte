@@ -4,8 +4,8 @@
 
   let { text, command = false }: { text: Text; command?: boolean } = $props();
 
-  // Left alone, two right-to-left arguments would swap places on screen.
-  const words = (line: string) => line.match(/(?:"[^"]*"|'[^']*'|\S)+|\s+/g) ?? [];
+  // Left alone, two right-to-left arguments or folders would swap places on screen.
+  const words = (line: string) => line.match(/"(?:[^"\\]|\\.)*"|'[^']*'|[^\s"'/]+|\s+|./g) ?? [];
 </script>
 
 <bdi dir={command ? "ltr" : "auto"}>
