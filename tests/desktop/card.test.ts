@@ -140,12 +140,12 @@ test("a note survives hiding the popup, and reaches the agent", async () => {
   await app.click("Add a note");
   await app.fill("Note", "Only this once");
   await app.press(Key.ESCAPE);
-  await app.click("Hide");
+  await app.hidePopup();
   await app.openPopup();
   await app.click("Approve and run");
   await app.sees("“Only this once”");
   assert.equal((await company.server.call("GET", `/requests/${id}`)).decision.reason, "Only this once");
-  await app.click("Hide");
+  await app.hidePopup();
 });
 
 test("a second person's approval is what lets a two-person call run", async () => {

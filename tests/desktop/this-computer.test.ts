@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, mkdtempSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
+import { after, afterEach, before, test } from "node:test";
 
 import { run, until } from "../support/server.ts";
 import { App, Key } from "./support/app.ts";
@@ -19,6 +19,12 @@ before(async () => {
   await app.click("Use on this computer*");
   await app.sees("Nothing is waiting");
 });
+afterEach(() =>
+  until(
+    "the notifications to be taken down",
+    async () => (await run("dunstctl", ["count", "displayed"])).stdout.trim() === "0",
+  ),
+);
 after(() => app.stop());
 
 test("the sample agent acts on each decision made in the popup", async () => {
@@ -49,7 +55,7 @@ test("the sample agent acts on each decision made in the popup", async () => {
   await app.offered("Add a 10% voucher");
   await app.press("2");
   await app.sees("Answered by");
-  await app.click("Hide");
+  await app.hidePopup();
   await app.turnTo("main");
   await app.sees(/Not on a Friday.*Wrote "Add a 10% voucher".*That is all/, "[role=log]");
   assert.doesNotMatch(await app.text("[role=log]"), /Edited checkout/);
@@ -75,7 +81,7 @@ test("a notification's Reject button opens the reason, which the agent prints", 
   await app.press(Key.ENTER);
   await refused;
   assert.equal(existsSync(join(cwd, "never")), false);
-  await app.click("Hide");
+  await app.hidePopup();
 });
 
 test("a question is answered in free text", async () => {

@@ -108,6 +108,16 @@ export class App {
     await this.turnTo("popup");
   }
 
+  async hidePopup() {
+    await this.click("Hide");
+    await until("the popup to hide", () =>
+      this.#windowId().then(
+        () => false,
+        () => true,
+      ),
+    );
+  }
+
   /** Clicks the button with this label, or that starts so when the label ends in `*`, once it can be clicked. */
   click(name: string, selector = "button, [role=option], [role=menuitem]") {
     return this.#use(selector, name, async (control) => {

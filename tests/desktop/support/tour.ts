@@ -93,7 +93,7 @@ async function popup(app: App, look: Look) {
   await app.sees("idempotency_key");
   await app.offered("Approve and run");
   await look("popup-diff");
-  await app.click("Hide");
+  await app.hidePopup();
   await app.turnTo("main");
 }
 
