@@ -57,16 +57,17 @@ impl Connect {
         let question = "Make Sayso the only prompt? What the policy allows then skips Claude Code's own.";
         let only_prompt = self.only_prompt || agent == CodingAgent::Claude && self.confirm(question, had_it)?;
         let installation = Installation { program: program()?, profile, only_prompt };
+        let path = settings.path().to_owned();
         let changed = settings.install(&installation)?;
 
         let next = match agent {
             CodingAgent::Codex => "Codex skips a hook until you trust it: start `codex`, and do so in /hooks.".into(),
             _ => format!("Restart {agent} if it is running."),
         };
-        let done = json!({"agent": agent.name(), "settings": settings.path(), "profile": installation.profile, "changed": changed});
+        let done = json!({"agent": agent.name(), "settings": path, "profile": installation.profile, "changed": changed});
         self.output.show(&done, |page| {
             page.line(format!("{agent} {} connected.", if changed { "is" } else { "was already" }));
-            page.list(&[format!("the hook is in {}", settings.path().display()), key]);
+            page.list(&[format!("the hook is in {}", path.display()), key]);
             page.list(&notes);
             page.line(format!("{next} Then `sayso doctor` proves the whole path."));
         })

@@ -121,20 +121,34 @@ impl Settings {
     }
 
     /// Says whether the file changed.
-    pub fn install(&self, installation: &Installation) -> Result<bool> {
-        let misshapen = |what: &str| Error::Unusable(format!("in {}, {what}; it was left as it is", self.path.display()));
-        let root = self.root.object_value_or_create().ok_or_else(|| misshapen("the settings are not an object"))?;
-        if self.agent == CodingAgent::Cursor && root.get("version").is_none() {
-            root.append("version", 1.into());
-        }
-        let hooks = root.object_value_or_create("hooks").ok_or_else(|| misshapen("\"hooks\" is not an object"))?;
+    pub fn install(mut self, installation: &Installation) -> Result<bool> {
+        let path = self.path.clone();
+        let misshapen = |what: &str| Error::Unusable(format!("in {}, {what}; it was left as it is", path.display()));
         for (index, event) in self.agent.events().iter().enumerate() {
-            if !self.has_current(event, installation) {
-                self.remove(event);
-                let list = hooks.array_value_or_create(event);
-                let list = list.ok_or_else(|| misshapen(&format!("\"{event}\" is not a list")))?;
-                list.append(input(installation.entry(self.agent, index == 0)?));
+            if self.has_current(event, installation) {
+                continue;
             }
+            self.remove(event);
+            let entry = installation.entry(self.agent, index == 0)?;
+            let root = self.root.object_value_or_create().ok_or_else(|| misshapen("the settings are not an object"))?;
+            if self.agent == CodingAgent::Cursor && root.get("version").is_none() {
+                root.append("version", 1.into());
+            }
+            match self.hooks() {
+                None if root.get("hooks").is_some() => return Err(misshapen("\"hooks\" is not an object")),
+                None => add_field(root, "hooks", json!({*event: [entry]})),
+                Some(hooks) => match hooks.array_value(event) {
+                    Some(list) => match on_its_line(&list.to_string(), &entry.to_string()) {
+                        Some(text) => drop(list.replace_with(text)),
+                        None => drop(list.append(input(entry))),
+                    },
+                    None if hooks.get(event).is_some() => return Err(misshapen(&format!("\"{event}\" is not a list"))),
+                    None => add_field(hooks, event, json!([entry])),
+                },
+            }
+            // What went in as text is not yet part of the tree.
+            self.root = CstRootNode::parse(&self.root.to_string(), &ParseOptions::default())
+                .map_err(Error::cannot(format!("edit {}", path.display())))?;
         }
         self.save()
     }
@@ -198,6 +212,22 @@ impl Settings {
         write().map_err(Error::cannot(format!("write {}", path.display())))?;
         Ok(true)
     }
+}
+
+fn add_field(object: CstObject, key: &str, value: Value) {
+    match on_its_line(&object.to_string(), &format!("\"{key}\": {value}")) {
+        Some(text) => drop(object.replace_with(text)),
+        None => drop(object.append(key, input(value))),
+    }
+}
+
+/// A list or object that is written on one line, with `item` added. The library would spread it over several, and
+/// removing the item would not put it back.
+fn on_its_line(container: &str, item: &str) -> Option<CstInputValue> {
+    let (items, end) = container.split_at(container[..container.len() - 1].trim_end().len());
+    let is_plain = items.len() > 1 && !container.contains('\n') && !items.ends_with([',', '/']);
+    // A number is the one kind of value that the library writes as it is given.
+    is_plain.then(|| CstInputValue::Number(format!("{items},{item}{end}")))
 }
 
 fn input(value: Value) -> CstInputValue {

@@ -64,6 +64,9 @@ const WRITING_OPTIONS: [&str; 15] = [
     "rg --hostname-bin*",
 ];
 
+/// Git's `REVISION:PATH` names a file in a way that path rules cannot see.
+const FROM_HISTORY: [&str; 4] = ["git show *:*", "git diff *:*", "git blame *:*", "git log -L*"];
+
 const SECRETS: [&str; 4] = [
     "**/{.env,.env.local,.env.*.local,.env.dev*,.env.prod*,.env.stag*,.env.test*,.envrc}",
     "**/{*.pem,*.key,*.p12,*.pfx,id_rsa,id_ecdsa,id_ed25519}",
@@ -116,7 +119,7 @@ pub fn starter_policy(agent: CodingAgent) -> Policy {
     }
     rules.extend(READING.iter().chain(&EDITING).map(|command| rule(Mode::Run, shell, Some(command), project)));
     rules.extend(INERT.map(|command| rule(Mode::Run, shell, Some(command), None)));
-    rules.extend(WRITING_OPTIONS.map(|command| rule(Mode::Hold, shell, Some(command), None)));
+    rules.extend(WRITING_OPTIONS.iter().chain(&FROM_HISTORY).map(|command| rule(Mode::Hold, shell, Some(command), None)));
     rules.extend(["sayso", "sayso-desktop"].map(|command| rule(Mode::Hold, shell, Some(command), None)));
     rules.extend(SECRETS.iter().chain(&SETTINGS).map(|path| rule(Mode::Hold, "*", None, Some(path))));
     // Git takes any folder with a HEAD in it for a repository, and runs the programs that its settings name.

@@ -33,6 +33,7 @@ fn reading_commands_run() {
     const LINES: &str = "git status
         git diff HEAD~1 -- src | head -50
         git show HEAD
+        git log --format=%h:%s
         git log --oneline -5 && git branch --show-current
         cd src && ls -la
         rg -n 'fn main' src/*.rs 2>/dev/null || true
@@ -57,6 +58,13 @@ fn other_commands_wait() {
         git diff --output=src/a.rs
         X=1 bash -c 'git status'
         cat .env
+        git show HEAD:.env
+        git show --stat :0:.env
+        git diff HEAD~1:.env HEAD:.env
+        git blame HEAD:.env
+        git log -L1,9:.env
+        git log -p -L 1,9:.env
+        git show HEAD -- .env
         cat .e*
         cat .[^x]nv
         cat ./.[[:alpha:]]?v

@@ -93,3 +93,21 @@ fn the_doctor_proves_the_path_and_names_what_breaks_it() {
     site.sayso("agent pause coder").prints();
     says(&fault(), "is paused");
 }
+
+#[test]
+fn what_was_written_on_one_line_comes_back_as_it_was() {
+    let site = with_settings(CLAUDE, "");
+    for theirs in [
+        "{}\n",
+        r#"{"a":1}"#,
+        r#"{ "a": 1, "b": {"c": [1,2]} }"#,
+        "{\n  \"hooks\": {\"Stop\": [{\"hooks\": []}]}\n}\n",
+        "{\n  \"hooks\": {\n    \"PreToolUse\": [{\"matcher\":\"x\",\"hooks\":[]}]\n  }\n}\n",
+    ] {
+        site.home.write(CLAUDE, theirs);
+        site.sayso("connect claude").prints();
+        site.home.sayso("doctor claude --no-request").prints();
+        site.home.sayso("disconnect claude").prints();
+        assert_eq!(site.home.read(CLAUDE), theirs);
+    }
+}
