@@ -76,10 +76,16 @@ test("a key pressed as a card appears, or held down, decides nothing", async () 
 
 test("typing that was meant for somewhere else decides nothing", async () => {
   await open("Typed at");
-  await app.driver.executeScript(() => {
-    for (const key of "what a pity") document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  // After the words, A is drummed for longer than one pause.
+  await app.driver.executeAsyncScript(async (done: () => void) => {
+    for (const key of "git rebase main" + "a".repeat(20)) {
+      document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+      await new Promise((next) => setTimeout(next, 40));
+    }
+    done();
   });
   await app.offered("Approve and run");
+  assert.equal(await app.offers("Add a note"), true);
   assert.equal((await pending()).length, 1);
 });
 

@@ -7,11 +7,11 @@ const isInField = (event: KeyboardEvent) => (event.target as Element).matches("i
 const keyOf = ({ code, key }: KeyboardEvent) =>
   code.startsWith("Key") && /^[^ -~]$/.test(key) ? code.slice(3).toLowerCase() : key;
 
-/** A character, outside any field, that has no job on a card. A space on a button presses it. */
-export const isStrayTyping = (event: KeyboardEvent) =>
-  /^[^anr1-9]$/.test(keyOf(event)) &&
-  !isInField(event) &&
-  !(event.key === " " && event.target instanceof HTMLButtonElement);
+/** The character of a fresh press that no field or button takes. */
+export function looseKey(event: KeyboardEvent): string | undefined {
+  const taken = isInField(event) || (event.key === " " && event.target instanceof HTMLButtonElement);
+  return event.key.length === 1 && !event.repeat && !taken ? keyOf(event) : undefined;
+}
 
 /** A handler for single keys, which leaves alone typing, shortcuts with a modifier, and open dialogs and menus. */
 export function keys(actions: Record<string, (() => unknown) | undefined>) {

@@ -74,7 +74,7 @@
 
 <svelte:window onkeydown={keys({ ...scrolling, v: () => card.rows > 0 && (raw = !raw) })} />
 
-<article aria-labelledby="card-heading">
+<article aria-labelledby="card-heading" tabindex="-1">
   <div class="who row">
     <span class="avatar" aria-hidden="true">{initial(plain(card.agent))}</span>
     <strong class="truncate"><Marked text={card.agent} /></strong>
@@ -116,7 +116,7 @@
           </div>
           {#if card.disguised}
             <p class="callout unsure">
-              <TriangleAlert />This request holds hidden or direction-changing characters, shown as marks.
+              <TriangleAlert />This request holds look-alike, hidden or direction-changing characters, shown as marks.
             </p>
           {/if}
           {#if card.last_rejection}
@@ -191,7 +191,7 @@
 
   <div class="foot">
     {#if card.status === "pending" && !opened.outgoing}
-      <Decide {opened} armed={guard.armed} bind:rejecting />
+      <Decide {opened} {guard} bind:rejecting />
     {:else}
       <Result {opened} armed={guard.armed} {onnext} />
     {/if}

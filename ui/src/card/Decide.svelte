@@ -11,10 +11,10 @@
   import Trouble from "../parts/Trouble.svelte";
   import { attempt, Task } from "../work.svelte";
   import Deadline from "./Deadline.svelte";
-  import { readMs } from "./guard.svelte";
+  import { type Guard, readMs } from "./guard.svelte";
   import { offered } from "./offer.svelte";
 
-  let { opened, armed, rejecting = $bindable() }: { opened: Opened; armed: boolean; rejecting: boolean } = $props();
+  let { opened, guard, rejecting = $bindable() }: { opened: Opened; guard: Guard; rejecting: boolean } = $props();
   const { target, draft: saved } = untrack(() => opened);
   const card = $derived(opened.card);
   const question = $derived(card.question);
@@ -30,7 +30,7 @@
   const task = new Task();
   /** The card as it was when a decision was made on it. It takes no other until it has been fetched again. */
   let decided = $state.raw<Opened>();
-  const idle = $derived(!armed || task.busy || decided === opened);
+  const idle = $derived(!guard.armed || task.busy || decided === opened);
   let noting = $state(saved.note !== "");
   let noteField = $state<HTMLElement>();
   let answerField = $state<HTMLElement>();
@@ -74,7 +74,7 @@
     if (event.key !== "Escape" || event.isComposing) return;
     event.preventDefault();
     [rejecting, noting] = [false, draft.note !== ""];
-    document.querySelector<HTMLElement>("article [aria-label=Request]")?.focus();
+    document.querySelector<HTMLElement>("article")?.focus();
   }
 
   const digits = Object.fromEntries(
@@ -83,7 +83,12 @@
 </script>
 
 <svelte:window
-  onkeydown={keys({ ...digits, a: () => (question ? answerField?.focus() : approve()), r: startRejecting, n: note })}
+  onkeydown={keys({
+    ...digits,
+    a: () => guard.typing || (question ? answerField?.focus() : approve()),
+    r: () => guard.typing || startRejecting(),
+    n: () => guard.typing || note(),
+  })}
 />
 
 <!-- svelte-ignore a11y_no_static_element_interactions -->

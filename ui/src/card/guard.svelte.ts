@@ -5,12 +5,14 @@ import { on } from "svelte/events";
 import { SvelteMap } from "svelte/reactivity";
 
 import { app } from "../inbox.svelte";
-import { isStrayTyping } from "../keys";
+import { looseKey } from "../keys";
 
 const PAUSE_MS = 500;
 
 export class Guard {
   armed = $state(false);
+  /** Whether words are being typed at the card, so that no letter may open a field either. */
+  typing = false;
 
   /** `showing` names what is on screen, and is null while that is not yet all there. */
   constructor(showing: () => string | null) {
@@ -19,12 +21,20 @@ export class Guard {
     const doubt = () => ([this.armed, doubts] = [false, doubts + 1]);
     $effect(() => on(window, "focus", doubt));
     // Someone who is typing words, into a field that has gone or another window, will soon type an A.
-    $effect(() => on(window, "keydown", (event) => isStrayTyping(event) && doubt()));
+    $effect(() =>
+      on(window, "keydown", (event) => {
+        const key = looseKey(event);
+        if (key === undefined) return;
+        this.typing ||= !/^[ajknrvxX1-9]$/.test(key);
+        // A press that is ignored starts the pause again, so that drumming on a key never gets through.
+        if (this.typing || !this.armed) doubt();
+      }),
+    );
     $effect(() => {
       void [app.visits, doubts];
       this.armed = false;
       if (shown === null || !app.visible) return;
-      const timer = setTimeout(() => (this.armed = true), PAUSE_MS);
+      const timer = setTimeout(() => ([this.armed, this.typing] = [true, false]), PAUSE_MS);
       return () => clearTimeout(timer);
     });
   }

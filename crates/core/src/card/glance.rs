@@ -73,7 +73,8 @@ impl Preview {
             return Some(Self::clipping(whole, false));
         }
         let (mut fields, mut main, mut count, mut nested) = (Vec::new(), None, 0, false);
-        while let Some((name, value)) = tokens.next().and_then(unquoted).zip(tokens.next()).filter(|_| count < 16) {
+        let (folder, mut asides) = (sent.context.as_ref().and_then(|context| context.cwd.as_deref()), 0);
+while let Some((name, value)) = tokens.next().and_then(unquoted).zip(tokens.next()).filter(|_| count < 16) {
             let is_command = COMMAND_FIELDS.contains(&&*name);
             let command = (is_command && value == "[").then(|| command_line(&mut tokens)).flatten();
             let text = match (command, value) {
@@ -86,13 +87,15 @@ impl Preview {
                 _ => unquoted(value).unwrap_or(value.into()),
             };
             count += 1;
+// The row names the project already, and a command's description does nothing.
+asides += usize::from(name == "cwd" && Some(&*text) == folder || name == "description");
             fields.push(format!("{}: {}", head(&name, PREVIEW_CHARS), head(&text, PREVIEW_CHARS)));
             if is_command || main.is_none() && TARGET_FIELDS.contains(&&*name) {
-                main = Some(text);
+                main = Some((text, is_command));
             }
         }
         match main {
-            Some(main) => Some(Self::clipping(&main, nested || count > 1)),
+            Some((main, is_command)) => Some(Self::clipping(&main, nested || count > 1 + if is_command { asides } else { 0 })),
             None => (count > 0).then(|| Self::clipping(&fields.join(", "), nested || count == 16)),
         }
     }

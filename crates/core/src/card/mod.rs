@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// Shown with a card that is `disguised`.
-pub const DISGUISE_WARNING: &str = "This request holds hidden or direction-changing characters, shown as marks.";
+pub const DISGUISE_WARNING: &str = "This request holds look-alike, hidden or direction-changing characters, shown as marks.";
 
 /// Everything about a request but the rows of its [`Sheet`]. It stays small whatever was sent.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]

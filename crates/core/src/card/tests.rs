@@ -37,14 +37,15 @@ fn disguises_become_marks() {
     assert_eq!(safe("rm\u{a0}-rf \u{3164}\u{2800}"), "rm⟨U+00A0⟩-rf ⟨U+3164⟩⟨U+2800⟩");
     assert_eq!(safe("🏴\u{e0068}\u{e0069}\u{e007f}"), "🏴⟨U+E0068⟩⟨U+E0069⟩⟨U+E007F⟩");
     assert_eq!(safe("😀\u{fe0f}\u{fe0f}"), "😀\u{fe0f}⟨U+FE0F⟩");
-    assert_eq!(safe_line("a\nb"), "a⟨↵⟩b");
+    assert_eq!(safe("p\u{430}ypal.example"), "p⟨U+0430⟩ypal.example");
+assert_eq!(safe_line("a\nb"), "a⟨↵⟩b");
     assert!(Text::of("safe\rrm").warns() && !Text::of("one\r\ntwo").warns());
 }
 
 #[test]
 fn ordinary_writing_reads_normally() {
     let wales = "🏴\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}";
-    for text in ["مرحبا بالعالم", "می\u{200c}خواهم", "שָׁלוֹם", "你好\u{3000}世界", "👩🏽\u{200d}💻 ❤\u{fe0f} 1\u{fe0f}\u{20e3}", wales, "<b>\ta\nb"] {
+    for text in ["مرحبا بالعالم", "می\u{200c}خواهم", "שָׁלוֹם", "Привет, API: 5 μs", "你好\u{3000}世界", "👩🏽\u{200d}💻 ❤\u{fe0f} 1\u{fe0f}\u{20e3}", wales, "<b>\ta\nb"] {
         assert_eq!(safe(text), text);
     }
 }
@@ -66,7 +67,8 @@ fn a_hidden_tail_comes_into_sight() {
 #[test]
 fn an_argument_list_reads_as_the_command_it_is() {
     check(json!({"argv": ["git", "commit", "-m", "a b"]}), &["argv:", "  $ git commit -m 'a b'"]);
-    check(json!({"argv": ["sleep", 1]}), &["argv:", "  1: sleep", "  2: 1"]);
+    check(json!({"argv": ["sh", "-c", "a\nb"]}), &["argv:", "  $ sh -c 'a⟨↵⟩", "  ↪ b'"]);
+check(json!({"argv": ["sleep", 1]}), &["argv:", "  1: sleep", "  2: 1"]);
 }
 
 #[test]
@@ -111,7 +113,9 @@ fn a_preview_says_when_it_is_partial() {
     let preview = |arguments: serde_json::Value| Glance::of(&call(arguments)).preview.unwrap().to_string();
     assert_eq!(preview(json!({"command": "git push"})), "git push");
     assert_eq!(preview(json!({"content": "x", "file_path": "a.rs"})), "a.rs …");
-    assert_eq!(preview(json!({"a": 1, "b": "c"})), "a: 1, b: c");
+    assert_eq!(preview(json!({"command": "ls", "description": "Lists"})), "ls");
+assert_eq!(preview(json!({"argv": ["ls"], "cwd": "/elsewhere"})), "ls …");
+assert_eq!(preview(json!({"a": 1, "b": "c"})), "a: 1, b: c");
     assert!(preview(json!({"a": "x".repeat(500)})).ends_with("x …"));
 }
 

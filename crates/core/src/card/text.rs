@@ -37,6 +37,9 @@ pub fn safe_line(text: &str) -> String {
 /// More blanks than this in a row could push what follows out of sight.
 const BLANKS: usize = 48;
 
+/// Cyrillic and Greek letters that pass for Latin ones when they stand among them.
+const LOOK_LATIN: &str = "аеорсухіјѕԁһӏԛԝАВЕКМНОРСТХІЈЅοιΑΒΕΖΗΙΚΜΝΟΡΤΥΧ";
+
 impl Text {
     /// Keeps line breaks.
     pub fn of(text: &str) -> Self {
@@ -130,7 +133,7 @@ fn code_point(hidden: char) -> String {
     }
 }
 
-/// Whether the character at `at` is a control, invisible or direction-changing one with no ordinary job there.
+/// Whether the character at `at` is a control, invisible, look-alike or direction-changing one with no ordinary job there.
 fn is_hidden(text: &str, at: usize, this: char) -> bool {
     if this.is_ascii() {
         return this.is_ascii_control();
@@ -147,7 +150,8 @@ fn is_hidden(text: &str, at: usize, this: char) -> bool {
         '\u{fe0e}' | '\u{fe0f}' => !(before().is_some_and(pictured) || after() == Some('\u{20e3}')),
         '\u{e0020}'..='\u{e007f}' => !is_in_flag(text, at),
         '\u{e0100}'..='\u{e01ef}' => !before().is_some_and(|it| CodePointSetData::new::<Ideographic>().contains(it)),
-        // A blank Braille cell, and annotations.
+        _ if LOOK_LATIN.contains(this) => [before(), after()].into_iter().flatten().any(|it| it.is_ascii_alphabetic()),
+// A blank Braille cell, and annotations.
         '\u{2800}' | '\u{fff9}'..='\u{fffc}' => true,
         _ => match category(this) {
             GeneralCategory::Control

@@ -74,7 +74,7 @@ impl Sheet {
             }
             "[" => {
                 if let Some(command) = is_one_of(&COMMAND_FIELDS).then(|| command_line(tokens)).flatten() {
-                    return self.value(depth, label, Tone::Command, &command);
+                    return self.one_command(depth, label, &command);
                 }
                 let depth = self.open(depth, label);
                 for number in 1.. {
