@@ -187,14 +187,16 @@ async function type(text: string, done: (times: number[][]) => void) {
 async function open(title: string, shown: string, done: (time: number) => void) {
   const began = performance.now();
   [...document.querySelectorAll<HTMLElement>("[role=option]")].find((row) => row.textContent?.includes(title))?.click();
-  while (!document.querySelector("article")?.textContent?.includes(shown)) await new Promise(requestAnimationFrame);
+  while (!document.querySelector("article [aria-label=Arguments]")?.textContent?.includes(shown))
+    await new Promise(requestAnimationFrame);
   setTimeout(() => done(performance.now() - began));
 }
 
 async function inTheWindow() {
+  // Any link opens the main window, without which WebDriver cannot connect.
   await window.start("sayso://request/org_0000000000000000/req_1_0");
   await window.click("History");
-  await window.sees("Timeline");
+  await window.sees("of customer");
   const keystrokes: number[][] = [];
   for (const text of [
     "infrastructure refund",

@@ -18,7 +18,8 @@ use crate::{windows::Windows, with_inbox};
 
 const ID: &str = "sayso";
 
-/// A column of squares: idle, offline, signed out, then waiting and blocking, each from 1 to 9 and "9+".
+/// A column of squares: idle, offline, signed out, then waiting and blocking, each from 1 to 9 and "9+", and then
+/// those twenty again with a warning sign.
 static ICONS: LazyLock<Option<Image<'static>>> = LazyLock::new(|| {
     let column: &[u8] = match cfg!(target_os = "macos") {
         true => include_bytes!("../../icons/tray-template.png"),
@@ -28,12 +29,13 @@ static ICONS: LazyLock<Option<Image<'static>>> = LazyLock::new(|| {
 });
 
 fn icon(tray: &Tray) -> Option<Image<'static>> {
+    let counted = tray.count.clamp(1, 10) + if tray.troubled { 20 } else { 0 };
     let index = match tray.state {
         TrayState::Idle => 0,
         TrayState::Offline => 1,
         TrayState::SignedOut => 2,
-        TrayState::Waiting => 2 + tray.count.clamp(1, 10),
-        TrayState::Blocking => 12 + tray.count.clamp(1, 10),
+        TrayState::Waiting => 2 + counted,
+        TrayState::Blocking => 12 + counted,
     };
     let column = ICONS.as_ref()?;
     let side = column.width();

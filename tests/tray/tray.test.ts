@@ -124,7 +124,7 @@ test("the icon opens the popup beside it, with the focus, and Escape or another 
 
 test("Review opens the popup, and a storm is one notification", async () => {
   const requests = await Promise.all(Array.from({ length: 50 }, () => submit({ title: "Again" })));
-  await notified.with("50 requests are waiting");
+  await notified.with("50 new requests");
   await notifications.showing(1);
   await notifications.press("Review");
   await windows.focused(POPUP);

@@ -53,6 +53,8 @@ pub(crate) struct State {
     pub seen: BTreeSet<Target>,
     /// When the popup last hid because the user clicked elsewhere.
     pub popup_left: Option<std::time::Instant>,
+    /// The request that was notified last, and when, unless a window has been opened since.
+    pub notified: Option<(Target, std::time::Instant)>,
     notices: BTreeMap<String, Notice>,
     serial: u64,
     revision: u64,

@@ -185,8 +185,9 @@ impl Herald {
                 let (target, account) = (*target, self.inbox.account(target.organization).ok()?);
                 let request = self.inbox.with_cache(&account, move |cache| cache.get(target.request, None)).await.ok()?;
                 let request = request.filter(|request| request.state.status == Status::Pending)?;
-                let now = Time(self.inbox.shell.desktop.now().0 + account.live.lock().clock_offset);
-                let mut notice = Notice::of(&request, self.inbox.settings().notify_arguments == Some(true), now);
+                let (now, offset) = (self.inbox.shell.desktop.now(), account.live.lock().clock_offset);
+                let when = |at: Time| by_the_clock(Time(at.0 - offset), now, &TimeZone::system());
+                let mut notice = Notice::of(&request, self.inbox.settings().notify_arguments == Some(true), when);
                 notice.approvable &= crate::outbox::bar_to_approving(&request.state, &account).is_none();
                 if self.inbox.accounts().len() > 1 {
                     notice.title = format!("{} · {}", notice.title, account.name());
@@ -202,6 +203,7 @@ impl Herald {
             }
         };
         let id = notification.id;
+        self.inbox.state.lock().notified = fresh.first().filter(|_| requests.len() == 1).map(|target| (*target, Instant::now().into()));
         self.shown.push(Shown { id, requests, is_summary: in_summary || fresh.len() > 1 });
         self.inbox.shell.notifier.show(notification);
         Some(id)
@@ -247,6 +249,12 @@ impl Drop for Herald {
     }
 }
 
+/// It stays true however long the notification stays up.
+fn by_the_clock(at: Time, now: Time, zone: &TimeZone) -> String {
+    let [at, now] = [at, now].map(|time| zone.to_datetime(time.timestamp()));
+    at.strftime(if at.date() == now.date() { "at %H:%M" } else { "on %-d %b at %H:%M" }).to_string()
+}
+
 fn reminders(waiting: &Waiting) -> usize {
     waiting.state.timeline.iter().filter(|event| event.event == EventKind::Reminded).count()
 }
@@ -276,6 +284,7 @@ fn single(id: u64, target: Target, request: &Request, notice: Notice) -> Notific
 }
 
 fn summary(id: u64, requests: Vec<&Waiting>) -> Notification {
+    let title = format!("{} new request{}", requests.len(), if requests.len() == 1 { "" } else { "s" });
     let agents: BTreeSet<_> = requests.iter().map(|waiting| waiting.glance.agent.to_string()).collect();
     let mut body = format!("From {}", Vec::from_iter(agents.iter().take(3).map(String::as_str)).join(", "));
     if agents.len() > 3 {
@@ -285,5 +294,17 @@ fn summary(id: u64, requests: Vec<&Waiting>) -> Notification {
         0 => body += "\nNone of them goes ahead unless someone decides",
         count => body += &format!("\n{count} will go ahead if nobody answers"),
     }
-    reviewable(id, crate::tray::waiting(requests.len()), body, Place::Inbox)
+    reviewable(id, title, body, Place::Inbox)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deadline_is_given_in_local_time_with_its_day_unless_that_is_today() {
+        let (now, zone) = ("2027-01-04T09:00:00Z".parse().unwrap(), TimeZone::fixed(jiff::tz::offset(2)));
+        let worded = ["2027-01-04T09:10:59Z", "2027-01-04T23:30:00Z"].map(|at| by_the_clock(at.parse().unwrap(), now, &zone));
+        assert_eq!(worded, ["at 11:10", "on 5 Jan at 01:30"]);
+    }
 }

@@ -9,6 +9,7 @@ use std::{
 
 use parking_lot::{Mutex, MutexGuard};
 use rusqlite::Connection;
+use sayso_client::Address;
 use sayso_core::ids::OrganizationId;
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -27,6 +28,8 @@ pub(crate) struct Store {
     /// How many reminders each pending request had had when it was last notified.
     pub notified: Shelf<Target, usize>,
     pub settings: Shelf<(), Settings>,
+    /// Where this computer's server last ran. Profiles lead there, so it outlives the account.
+    pub local_server: Shelf<(), Address>,
 }
 
 impl Store {
@@ -45,6 +48,7 @@ impl Store {
             drafts: Shelf::load(&database, "drafts")?,
             notified: Shelf::load(&database, "notified")?,
             settings: Shelf::load(&database, "settings")?,
+            local_server: Shelf::load(&database, "local_server")?,
         })
     }
 }

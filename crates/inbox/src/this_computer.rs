@@ -38,12 +38,12 @@ impl Inbox {
 
     /// If another program has taken its port, the server moves, and the account and the profiles move with it.
     pub(crate) async fn start_local_server(&self, account: Option<&Arc<Account>>) -> Result<()> {
-        let old = account.map(|account| account.record.lock().server.clone());
+        let old = self.store.local_server.get(()).or(account.map(|account| account.record.lock().server.clone()));
         let port = old.as_ref().and_then(|old| old.to_string().rsplit(':').next()?.parse().ok());
         let new: Address = self.with_local_server(move |server| server.start(port)).await?.parse()?;
-        let Some((account, old)) = account.zip(old).filter(|(_, old)| *old != new) else { return Ok(()) };
-        account.record.lock().server = new.clone();
-        self.save(account).await?;
+        account.iter().for_each(|account| account.record.lock().server = new.clone());
+        self.store.local_server.put((), Some(new.clone())).await?;
+        let Some(old) = old.filter(|old| *old != new) else { return Ok(()) };
         let message = format!(
             "another program is using {old}, so the server on this computer is now at {new}. Saved profiles have been \
              changed to match; change SAYSO_URL wherever you have set it"

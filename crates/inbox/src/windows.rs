@@ -21,6 +21,8 @@ const LINGER: Duration = Duration::from_secs(10);
 const FRAME: Duration = Duration::from_millis(25);
 /// A click on the tray icon takes the focus from the popup this long, at most, before it is reported as a click.
 const SAME_CLICK: Duration = Duration::from_millis(300);
+/// Someone who opens the popup this soon after a notification has come for that request.
+const ANSWERING: Duration = Duration::from_secs(60);
 
 /// What the desktop was last told.
 #[derive(Default)]
@@ -99,6 +101,7 @@ impl Inbox {
     /// Brings a window forward.
     pub fn visit(&self, window: Window, place: Place) {
         let mut state = self.state.lock();
+        state.notified = None;
         // With no account there is only the first start to show, and that needs room.
         let visit = if window == Window::Popup && !state.accounts.is_empty() {
             &mut state.popup
@@ -123,14 +126,15 @@ impl Inbox {
 
     /// For the tray icon and the shortcut.
     pub fn toggle_popup(&self) {
-        let (visible, left) = {
+        let (visible, left, notified) = {
             let mut state = self.state.lock();
-            (std::mem::take(&mut state.popup.visible), state.popup_left.take())
+            (std::mem::take(&mut state.popup.visible), state.popup_left.take(), state.notified)
         };
         if visible || left.is_some_and(|left| left.elapsed() < SAME_CLICK) {
             self.changed();
         } else {
-            self.visit(Window::Popup, Place::Inbox);
+            let meant = notified.filter(|(target, at)| at.elapsed() < ANSWERING && self.pending(*target).is_some());
+            self.visit(Window::Popup, meant.map_or(Place::Inbox, |(target, _)| Place::Request { target, reject: false }));
         }
     }
 

@@ -129,10 +129,16 @@ impl Notice {
     const BODY_CHARS: usize = 220;
     const BODY_LINES: usize = 5;
 
-    pub fn of(request: &Request, show_arguments: bool, now: Time) -> Self {
+    /// Its text cannot count down, so `when` words a deadline by the clock, such as "at 10:39".
+    pub fn of(request: &Request, show_arguments: bool, when: impl Fn(Time) -> String) -> Self {
         let (glance, Request { sent, state }) = (Glance::of(request), request);
         let title = glance.project.iter().fold(glance.agent.to_string(), |agent, project| format!("{agent} · {project}"));
-        let deadline = glance.deadline.map(|deadline| deadline.sentence(now));
+        let deadline = glance.deadline.map(|Deadline { words, at, .. }| {
+            let words = words.to_string();
+            at.map_or(words.clone(), |at| format!("{} {}", words.strip_suffix(" in").unwrap_or(&words), when(at)))
+        });
+        let tool = sent.tool.as_deref().filter(|tool| *tool != sent.heading());
+        let tool = tool.map(|tool| format!(" ({})", Text::clipped(tool, 40))).unwrap_or_default();
         let whole = Self::whole_body(request, show_arguments, deadline.as_deref());
         let decidable = whole.is_some() && state.status == Status::Pending && !state.blocking && state.withheld.is_none();
         let options = sent.question.as_ref().map(|question| question.options()).filter(|options| {
@@ -140,7 +146,7 @@ impl Notice {
             decidable && options.len() <= 3 && options.iter().all(is_short)
         });
         let preview = glance.preview.filter(|_| show_arguments).map(|preview| preview.to_string());
-        let short = [Some(glance.heading.to_string()), preview, deadline].into_iter().flatten();
+        let short = [Some(format!("{}{tool}", glance.heading)), preview, deadline].into_iter().flatten();
         Self {
             title,
             body: whole.unwrap_or_else(|| short.collect::<Vec<_>>().join("\n")),
@@ -165,6 +171,11 @@ impl Notice {
         lines.extend(card.summary.map(|summary| summary.to_string()));
         let rows = sheet.iter().filter(|row| !COMMAND_FIELDS.iter().any(|name| row.to_string() == format!("{name}:")));
         lines.extend(rows.map(|row| row.to_string().trim_start().to_owned()));
+        // The same command is another deed in another place.
+        let folder = card.folder.filter(|folder| !lines.contains(&format!("cwd: {folder}")));
+        let place = [("in", folder), ("on", card.host), ("branch", card.branch)].into_iter();
+        let place: Vec<_> = place.filter_map(|(word, name)| Some(format!("{word} {}", name?))).collect();
+        lines.extend(Some(place.join(", ")).filter(|place| !place.is_empty() && sent.question.is_none()));
         lines.extend(deadline.map(String::from));
         let body = lines.join("\n");
         (body.chars().count() <= Self::BODY_CHARS && body.lines().count() <= Self::BODY_LINES).then_some(body)

@@ -133,9 +133,16 @@ fn a_deadline_reads_as_its_consequence() {
 #[test]
 fn a_notification_offers_approval_only_when_it_shows_everything() {
     let push = call(json!({"command": "git push"}));
-    let shown = Notice::of(&push, true, NOW);
-    assert_eq!((shown.approvable, shown.body.as_str()), (true, "t\n$ git push\nGoes ahead by itself in 7:32"));
-    let private = Notice::of(&push, false, NOW);
+    let at_ten = |_| "at 10:00".to_owned();
+    let shown = Notice::of(&push, true, at_ten);
+    assert_eq!((shown.approvable, shown.body.as_str()), (true, "t\n$ git push\nGoes ahead by itself at 10:00"));
+    let context = json!({"cwd": "/etc/prod", "host": "db", "branch": "main"});
+    let remove = json!({"tool": "t", "title": "Tidy", "arguments": {"command": "rm -rf *"}, "context": context});
+    let remove = request_with(&remove.to_string(), json!({"deadline": null}));
+    let body = |show_arguments| Notice::of(&remove, show_arguments, at_ten).body;
+    assert_eq!(body(true), "Tidy (t)\n$ rm -rf *\nin /etc/prod, on db, branch main\nWaits until someone decides");
+    assert_eq!(body(false), "Tidy (t)\nWaits until someone decides");
+    let private = Notice::of(&push, false, at_ten);
     assert!(!private.approvable && !private.body.contains("git"));
     for request in [
         call(json!({"command": "x".repeat(300)})),
@@ -144,10 +151,10 @@ fn a_notification_offers_approval_only_when_it_shows_everything() {
         request_with(r#"{"tool": "t", "details": "more"}"#, json!({})),
         push.concealed(),
     ] {
-        assert!(!Notice::of(&request, true, NOW).approvable, "{request:?}");
+        assert!(!Notice::of(&request, true, at_ten).approvable, "{request:?}");
     }
     let question = request_with(r#"{"title": "Ship?", "question": {"options": ["Yes", "No"]}}"#, json!({}));
-    assert_eq!(Notice::of(&question, false, NOW).options, ["Yes", "No"]);
+    assert_eq!(Notice::of(&question, false, at_ten).options, ["Yes", "No"]);
 }
 
 #[test]

@@ -30,7 +30,7 @@ async fn it_names_the_agent_the_project_and_the_consequence_and_arguments_stay_o
     let call = json!({ "tool": "pay", "title": "Pay", "arguments": { "to": "zed" }, "context": { "project": "/srv/shop" } });
     let shown = notification_of(&team, &desk, call.clone()).await;
     assert_eq!((shown.title.as_str(), labels(&shown).as_str()), ("billing · shop", "Review, Reject…"));
-    assert!(shown.body.starts_with("Pay\nExpires unrun in 2") && !shown.body.contains("zed"), "{}", shown.body);
+    assert!(shown.body.starts_with("Pay (pay)\nExpires unrun on ") && !shown.body.contains("zed"), "{}", shown.body);
 
     desk.set(|settings| settings.notify_arguments = Some(true)).await.unwrap();
     let shown = notification_of(&team, &desk, call).await;
@@ -145,7 +145,7 @@ async fn a_pause_and_quiet_hours_hold_them_back_until_they_end() {
     until("the tray", async || desk.seen().tray.clone().filter(|tray| tray.count == 2)).await;
     assert_eq!(desk.seen().shown, []);
     desk.seen().ahead = Duration::hours(3).0;
-    assert_eq!(desk.notified(1).await[0].title, "2 requests are waiting");
+    assert_eq!(desk.notified(1).await[0].title, "2 new requests");
 }
 
 #[tokio::test]

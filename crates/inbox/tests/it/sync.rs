@@ -77,7 +77,7 @@ async fn what_piled_up_during_sleep_arrives_once_as_one_notification() {
     }
     desk.seen().ahead = Duration::hours(1).0;
     assert_eq!(desk.queued(3).await, ["One", "Two", "Three"]);
-    assert_eq!(desk.notified(1).await[0].title, "3 requests are waiting");
+    assert_eq!(desk.notified(1).await[0].title, "3 new requests");
     assert_eq!(desk.seen().shown.len(), 1);
     // Only this clock has moved, and deadlines run on the server's.
     assert_eq!((desk.account().await.clock_offset as f64 / 60_000.0).round(), -60.0);

@@ -24,6 +24,9 @@ async fn it_saves_an_agents_profile_runs_the_sample_and_names_who_quitting_would
         desk.start_sample().await.unwrap();
         assert_eq!(until("the sample", async || Some(desk.state().await.sample).filter(|it| !it.running)).await.lines, ["I am sample"]);
     }
+    desk.sign_out(id).await.unwrap();
+    desk.restart().await;
+    assert_eq!(desk.use_this_computer().await.unwrap(), id);
     desk.restart().await;
     desk.synced().await;
     ask(&desk, "default").await;

@@ -29,7 +29,7 @@ async fn the_tray_tells_the_state_and_lists_what_waits_in_safe_text() {
     let label = tray(&desk, TrayState::Waiting, 1).await.items.remove(0).label;
     assert!(label.starts_with("billing · Run") && label.contains("cp a"), "{label}");
     assert!(!label.contains(['\u{1b}', '\n', '\u{202e}']), "{label}");
-    team.submit(json!({ "title": "🙂".repeat(1000), "impact": 95 })).await;
+    let blocking = team.submit(json!({ "title": "🙂".repeat(1000), "impact": 95 })).await;
     assert_eq!(tray(&desk, TrayState::Blocking, 2).await.items[1].label.chars().count(), 73);
     team.unplug();
     assert_eq!(tray(&desk, TrayState::Offline, 2).await.status, "2 requests are waiting · Acme is offline");
@@ -37,7 +37,9 @@ async fn the_tray_tells_the_state_and_lists_what_waits_in_safe_text() {
     let other = Team::new().await;
     desk.join(other.add("ben", "reviewer").await).await.unwrap();
     other.ask("From the one that is online").await;
-    tray(&desk, TrayState::Waiting, 3).await;
+    assert!(tray(&desk, TrayState::Waiting, 3).await.troubled);
+    desk.choose(blocking, Action::Reject, "No").await.unwrap();
+    assert_eq!(tray(&desk, TrayState::Waiting, 2).await.status, "2 requests are waiting · Acme is offline · 1 not sent yet");
 }
 
 #[tokio::test]
@@ -51,8 +53,10 @@ async fn a_webview_exists_only_while_something_waits_and_never_comes_forward_by_
     windows(&desk, Presence::Warm, Presence::Gone).await;
     assert_eq!(desk.seen().snapshot.as_ref().map(|it| (it.popup.serial, it.accounts[0].waiting)), Some((0, 1)));
 
+    desk.notified(1).await;
     desk.toggle_popup();
     windows(&desk, Presence::Shown, Presence::Gone).await;
+    assert_eq!(desk.state().await.popup.place, Place::Request { target, reject: false });
     // A click on the icon first takes the focus away, and must not then open the popup again.
     desk.left(Window::Popup);
     desk.toggle_popup();
