@@ -99,6 +99,37 @@ test("the card stays when another arrives ahead of it, and says who was first", 
   assert.equal(await app.offers("Approve and run"), false);
 });
 
+test("the rest of a reason that a colleague cut short is not taken for shortcuts", async () => {
+  const mine = await open("Interrupted");
+  await submit("Innocent");
+  await app.press("r");
+  await app.fill("Reason", "wrong custom");
+  await app.driver.executeScript(() => {
+    const press = (on: Element, key: string) =>
+      on.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true }));
+    const field = document.querySelector("textarea")!;
+    const typing = setInterval(() => {
+      if (field.isConnected) return press(field, "e");
+      clearInterval(typing);
+      for (const key of "jana") press(document.body, key);
+      document.body.dataset.typed = "all";
+    }, 30);
+  });
+  await company.decide("chloe", mine, { action: "reject", reason: "No" });
+  await app.sees("Rejected by chloe@example.com", "body[data-typed]");
+  await app.settle();
+  assert.equal(await app.text("article h2"), "Interrupted");
+});
+
+test("a hidden popup opens on the head of the queue", async () => {
+  await open("Older");
+  await submit("Urgent", { impact: 75 });
+  await app.sees(/Urgent.*Older/, "[role=listbox]");
+  await app.openPopup();
+  await app.sees("Urgent", "article h2");
+  await app.hidePopup();
+});
+
 test("disguises are marked, markup stays text, and a hidden tail shows", async () => {
   await open("<b>Tidy</b>", {
     details: "<img src=x> ![x](https://example.com/x.png) [bank](javascript:go)",

@@ -96,7 +96,7 @@ test("a second organization's requests join the same queue", async (context) => 
     await at.call("POST", "/requests", { title }, await at.agent("helper", {}));
   }
   await app.click("Switch organization");
-  await app.sees("Example Reviewer");
+  await app.sees("Example · Reviewer");
   assert.deepEqual(await app.violations(), []);
   await app.click("Join an organization…");
   await app.join((await other.call("POST", "/members/ana@example.com/invites")).invite);

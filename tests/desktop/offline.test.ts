@@ -95,7 +95,7 @@ test("a lowered role takes the arguments and the buttons off the screen", async 
   assert.deepEqual(await app.violations(), []);
 
   await company.server.text("DELETE", "/members/ben@example.com");
-  await app.sees("Signed out of Example");
+  await app.sees(/signed out of Example/i);
   await app.stopsSeeing("Send a secret");
   assert.deepEqual(await app.violations(), []);
 });

@@ -13,6 +13,27 @@ export function looseKey(event: KeyboardEvent): string | undefined {
   return event.key.length === 1 && !event.repeat && !taken ? keyOf(event) : undefined;
 }
 
+/** The field that was last typed in, and when the last key since then came. */
+let typed: { field: Element; at: number } | undefined;
+
+// When a colleague is first, the reason field goes in mid-sentence. The rest of the sentence is not shortcuts.
+addEventListener(
+  "keydown",
+  (event) => {
+    const orphaned = typed && !typed.field.isConnected && event.timeStamp - typed.at < 1500;
+    if (isInField(event)) {
+      typed = ["Enter", "Escape"].includes(event.key)
+        ? undefined
+        : { field: event.target as Element, at: event.timeStamp };
+    } else if (typed && orphaned) {
+      typed.at = event.timeStamp;
+      event.preventDefault();
+    }
+  },
+  true,
+);
+addEventListener("pointerdown", () => (typed = undefined), true);
+
 /** A handler for single keys, which leaves alone typing, shortcuts with a modifier, and open dialogs and menus. */
 export function keys(actions: Record<string, (() => unknown) | undefined>) {
   return (event: KeyboardEvent) => {

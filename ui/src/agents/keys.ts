@@ -4,5 +4,5 @@ import type { Server } from "../server.svelte";
 export const keySecret = (server: Server, token: string): Secret => ({
   title: "The agent’s key",
   about: "It is shown only now. Set these two variables where the agent runs.",
-  text: `SAYSO_URL=${server.account?.server}\nSAYSO_TOKEN=${token}`,
+  text: `export SAYSO_URL=${server.account?.server}\nexport SAYSO_TOKEN=${token}`,
 });

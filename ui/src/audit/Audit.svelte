@@ -41,7 +41,8 @@
   /** Only a request's first entry names its tool. */
   function about(entry: Entry, page: Entry[]) {
     const data = Object.fromEntries(page.filter(({ subject }) => subject === entry.subject).flatMap(particulars));
-    if (entry.type.startsWith("request.")) return `${entry.subject.replace(/^req_(\d+)_.*/, "#$1")} ${data.tool ?? ""}`;
+    if (entry.type.startsWith("request."))
+      return `${entry.subject.replace(/^req_(\d+)_.*/, "#$1")}${data.tool ? ` · ${data.tool}` : ""}`;
     const own = { ...data, ...Object.fromEntries(particulars(entry)) };
     return own.email ?? own.agent ?? own.name ?? own.host ?? own.issuer ?? entry.subject;
   }

@@ -19,7 +19,7 @@
   import Decide from "./Decide.svelte";
   import Details from "./Details.svelte";
   import Facts from "./Facts.svelte";
-  import { Guard, startReading } from "./guard.svelte";
+  import { Guard, readToEnd, startReading } from "./guard.svelte";
   import Result from "./Result.svelte";
   import Sheet from "./Sheet.svelte";
   import Timeline from "./Timeline.svelte";
@@ -41,7 +41,7 @@
 
   const project = $derived(card.project && plain(card.project).split(/[\\/]/).findLast(Boolean));
   /** After this many rows the facts would be too far down, so they come first. */
-  const factsFirst = $derived(card.rows > 40);
+  const factsFirst = $derived(card.rows > 40 && innerHeight >= 600);
 
   let scroller = $state<HTMLElement>();
   let raw = $state(false);
@@ -56,6 +56,8 @@
   $effect(() => (drawn && app.visible ? startReading(digest) : undefined));
 
   const hiddenRows = $derived(hasSheet ? (below ?? 0) : 0);
+  $effect(() => void (guard.armed && hiddenRows === 0 && readToEnd.add(digest)));
+
   const scroll = (top: number) => () => scroller?.scrollBy({ top });
   const pageDown = $derived(scroll(viewport * 0.8));
   const scrolling = $derived({

@@ -2,7 +2,7 @@
 
 import { untrack } from "svelte";
 import { on } from "svelte/events";
-import { SvelteMap } from "svelte/reactivity";
+import { SvelteMap, SvelteSet } from "svelte/reactivity";
 
 import { app } from "../inbox.svelte";
 import { looseKey } from "../keys";
@@ -56,7 +56,10 @@ export function startReading(digest: string) {
     });
 }
 
-export const wasSeen = (digest: string) => readBefore.has(digest);
+/** The digests of the cards whose last row has been in sight. */
+export const readToEnd = new SvelteSet<string>();
+
+export const wasSeen = (digest: string) => readBefore.has(digest) && readToEnd.has(digest);
 
 export function readMs(digest: string): number {
   const current = reading?.digest === digest ? performance.now() - reading.since : 0;

@@ -89,7 +89,7 @@
     />
     <Dates bind:span />
     <span class="total muted small" role="status">
-      {listing.page.value?.more ? "Over " : ""}{count(listing.total, "request")}
+      {listing.page.value?.more ? "Over " : ""}{listing.page.value && count(listing.total, "request")}
     </span>
   {/snippet}
   <Split {listing} label="Past requests" emptied="No requests">

@@ -49,7 +49,6 @@
     <span class="truncate agent">
       <Marked text={glance.agent} />
       {#if glance.project}· <Marked text={glance.project} />{/if}
-      {#if app.accounts.length > 1}· <bdi>{app.account(target.organization)?.me.organization}</bdi>{/if}
     </span>
     {#if glance.preview}
       <span class="preview mono truncate"><Marked text={glance.preview.text} /></span>
@@ -73,6 +72,9 @@
       <span class="truncate muted"><Marked text={glance.standing.sentence} /></span>
       {#if glance.standing.run}<span class={["run inked", glance.standing.run_mood]}>{glance.standing.run}</span>{/if}
     {/if}
+    {#if app.accounts.length > 1}<span class="organization truncate muted">
+        <bdi>{app.account(target.organization)?.me.organization}</bdi>
+      </span>{/if}
   </div>
 </div>
 
@@ -138,6 +140,11 @@
 
   .agent:not(:last-child) {
     max-width: 55%;
+  }
+
+  .organization {
+    flex: 1 1 0;
+    text-align: end;
   }
 
   .preview {

@@ -30,7 +30,9 @@
   const whyNot = $derived.by(() => {
     if (cards.some(({ card }) => card.question)) return "A question is answered on its own card.";
     if (cards.some((opened) => !opened.may_approve)) return "You may not approve every one of these.";
-    return unseen ? `To approve, first open the ${unseen === 1 ? "one" : unseen} that you have not read.` : "";
+    return unseen
+      ? `To approve, first open the ${unseen === 1 ? "one" : unseen} that you have not read to the end.`
+      : "";
   });
 
   let action = $state<"approve" | "reject">();

@@ -34,7 +34,9 @@
   const signOut = ({ organization, organization_id }: Me) =>
     (doubt = {
       title: `Sign out of ${organization}?`,
-      about: "This computer forgets its history, your drafts and any decision that is not sent yet.",
+      about: app.account(organization_id)?.this_computer
+        ? "This stops the server inside the app. Every call of its agents is refused until you choose “Use on this computer” again. Its record is kept."
+        : "This computer forgets its history, your drafts and any decision that is not sent yet.",
       action: "Sign out",
       run: () => ask({ command: "sign_out", organization: organization_id }),
     });

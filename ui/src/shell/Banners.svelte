@@ -38,7 +38,12 @@
     {:else if connection.state === "signed_out"}
       <div class="banner unsure">
         <LogOut />
-        <p class="grow"><strong>Signed out of <bdi>{me.organization}</bdi>.</strong> {connection.why.message}</p>
+        <p class="grow">
+          <strong>
+            Signed out of <bdi>{me.organization}</bdi>.
+          </strong>
+          {connection.why.message}
+        </p>
         <button class="link" onclick={() => onvisit({ page: "join", invite: "" })}>Join again</button>
       </div>
     {:else if syncing}
@@ -59,6 +64,13 @@
         {stuck.length > 1 ? `And ${stuck.length - 1} more.` : ""}
       </p>
       <button class="link" onclick={() => onvisit({ page: "request", target, reject: false })}>Review</button>
+      {#if stuck[0].delivery === "lost"}<button
+          class="dismiss"
+          aria-label="Dismiss"
+          onclick={() => attempt(ask({ command: "take_back", target }))}
+        >
+          <X />
+        </button>{/if}
     </div>
   {/if}
   {#each notices as notice (notice.id)}

@@ -28,9 +28,13 @@
     void app.visits;
     untrack(() => listing.visit(app.snapshot.popup.place));
   });
-  // While nobody is looking, get the next card ready.
+  // While nobody is looking, get the head of the queue ready, unless something has been typed on this card.
   $effect(() => {
-    if (!app.visible && position === undefined) untrack(() => listing.reset());
+    const head = listing.row(0);
+    if (app.visible || position === 0) return;
+    const drafting = [...document.querySelectorAll("textarea")].some((field) => field.value);
+    if (position === undefined || !drafting)
+      untrack(() => (head ? (listing.selected = head.target) : listing.selected && listing.reset()));
   });
 
   const showMain = (place: Place) => attempt(ask({ command: "show", window: "main", place }));

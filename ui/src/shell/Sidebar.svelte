@@ -41,7 +41,7 @@
     <DropdownMenu.Content class="menu" align="start" sideOffset={4} preventScroll={false}>
       {#each app.accounts as { me } (me.organization_id)}
         <DropdownMenu.Item class="menu-item" onSelect={() => onswitch(me.organization_id)}>
-          <span class="grow truncate"><bdi>{me.organization}</bdi> <span class="muted">{label(me.role)}</span></span>
+          <span class="grow truncate"><bdi>{me.organization}</bdi> <span class="muted">· {label(me.role)}</span></span>
           {#if me.organization_id === account.me.organization_id}<Check aria-label="Current" />{/if}
         </DropdownMenu.Item>
       {/each}
