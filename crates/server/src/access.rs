@@ -193,8 +193,10 @@ impl<N: Needs> FromRequestParts<Arc<Node>> for Permitted<N> {
 
     async fn from_request_parts(parts: &mut Parts, node: &Arc<Node>) -> Result<Self, Refusal> {
         let header = parts.headers.get(AUTHORIZATION).and_then(|header| header.to_str().ok());
-        let token = header.and_then(|header| header.trim().split_once(' ')).filter(|it| it.0.eq_ignore_ascii_case("bearer"));
-        let (_, token) = token.ok_or_else(|| Code::Unauthorized.because("send a token, as Authorization: Bearer TOKEN"))?;
+        let token =
+            header.and_then(|header| header.trim().split_once(' ')).filter(|it| it.0.eq_ignore_ascii_case("bearer"));
+        let (_, token) =
+            token.ok_or_else(|| Code::Unauthorized.because("send a token, as Authorization: Bearer TOKEN"))?;
         let (pass, caller) = admit(node, credentials::hash(token), N::NEED).await?;
         Ok(Self { pass, caller, need: PhantomData })
     }

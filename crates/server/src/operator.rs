@@ -48,7 +48,11 @@ impl Operator {
         aside(|| self.node.query_blocking(query))
     }
 
-    pub(crate) fn write<T: Send + 'static>(&self, org: OrganizationId, apply: impl FnOnce(&mut Tx<'_>) -> Result<T> + Send + 'static) -> Result<T> {
+    pub(crate) fn write<T: Send + 'static>(
+        &self,
+        org: OrganizationId,
+        apply: impl FnOnce(&mut Tx<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         aside(|| self.node.write_blocking(&Pass::operator(org), apply))
     }
 

@@ -17,7 +17,13 @@ use crate::{
 pub fn check(tx: &mut Tx<'_>, agent: &Agent, policy: &Policy) -> Result<()> {
     let sql = "SELECT state FROM requests WHERE agent = $1 AND status = 'pending' AND state NOT LIKE '%\"approvals_needed\":1,%'";
     let pending = tx.db.all(sql, params![agent.id], |row| Ok(row.doc::<State>(0)?.approvals_needed))?;
-    check_route(tx, &format!("the requests of {}", agent.name), &agent.route, policy, pending.into_iter().max().unwrap_or(1))
+    check_route(
+        tx,
+        &format!("the requests of {}", agent.name),
+        &agent.route,
+        policy,
+        pending.into_iter().max().unwrap_or(1),
+    )
 }
 
 fn check_route(tx: &mut Tx<'_>, whose: &str, route: &Route, policy: &Policy, at_least: u8) -> Result<()> {
@@ -25,9 +31,8 @@ fn check_route(tx: &mut Tx<'_>, whose: &str, route: &Route, policy: &Policy, at_
     let policies = || baseline.iter().map(|baseline| baseline.policy()).chain([policy]);
     let approvals = policies().map(Policy::most_approvals).fold(at_least, u8::max);
     match route.shortfall(&tx.deciders()?, approvals, policies().any(|policy| policy.bar_requester)) {
-        Some(why) => Err(Code::WouldStrand.because(format!(
-            "{whose} could not be approved: {why}. Add a reviewer or ask for fewer approvals first"
-        ))),
+        Some(why) => Err(Code::WouldStrand
+            .because(format!("{whose} could not be approved: {why}. Add a reviewer or ask for fewer approvals first"))),
         None => Ok(()),
     }
 }

@@ -51,8 +51,11 @@ fn sweep(tx: &mut Tx<'_>) -> Result<bool> {
     let (org, horizon) = (tx.org, tx.now - retention);
     let swept = tx.db.number("SELECT swept FROM organizations WHERE id = $1", params![org])?.unwrap_or(0) as u64;
     let sql = "SELECT pos, created FROM requests WHERE pos > $1 AND pos <= $2 ORDER BY pos LIMIT $3";
-    let next = tx.db.all(sql, params![pos(org, swept), pos(org, LAST_SEQ), CHUNK], |row| Ok((row.int(0)?, Time(row.int(1)?))))?;
-    let mut old: Vec<_> = next.into_iter().take_while(|(_, created)| *created <= horizon).map(|(position, _)| position).collect();
+    let next = tx
+        .db
+        .all(sql, params![pos(org, swept), pos(org, LAST_SEQ), CHUNK], |row| Ok((row.int(0)?, Time(row.int(1)?))))?;
+    let mut old: Vec<_> =
+        next.into_iter().take_while(|(_, created)| *created <= horizon).map(|(position, _)| position).collect();
     if let Some(last) = old.last() {
         tx.db.execute("UPDATE organizations SET swept = $2 WHERE id = $1", params![org, last - pos(org, 0)])?;
     }
@@ -75,5 +78,8 @@ fn erase(tx: &mut Tx<'_>, life: &mut Life) -> Result<()> {
         return Ok(());
     }
     life.erase(tx.now);
-    tx.db.execute("UPDATE bodies SET salt = NULL, body = $2 WHERE pos = $1", params![position, &json(&life.request.sent)?])
+    tx.db.execute(
+        "UPDATE bodies SET salt = NULL, body = $2 WHERE pos = $1",
+        params![position, &json(&life.request.sent)?],
+    )
 }

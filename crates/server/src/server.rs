@@ -33,7 +33,13 @@ pub struct Config {
 
 impl Config {
     pub fn new(database: impl Into<String>) -> Self {
-        Self { database: database.into(), listen: (Ipv4Addr::LOCALHOST, 7296).into(), public_url: None, allow_private_targets: false, download_url: None }
+        Self {
+            database: database.into(),
+            listen: (Ipv4Addr::LOCALHOST, 7296).into(),
+            public_url: None,
+            allow_private_targets: false,
+            download_url: None,
+        }
     }
 
     pub fn listen(self, listen: SocketAddr) -> Self {
@@ -66,20 +72,25 @@ impl Server {
         // Each waiting agent holds a connection, and the usual soft limit is 1,024.
         let _ = rlimit::increase_nofile_limit(u64::MAX);
         // SQLite has one writer, and one thread serves it faster than several that hand work to each other.
-        let mut runtime = if let Address::Sqlite(_) = node.address { Builder::new_current_thread() } else { Builder::new_multi_thread() };
+        let mut runtime = if let Address::Sqlite(_) = node.address {
+            Builder::new_current_thread()
+        } else {
+            Builder::new_multi_thread()
+        };
         let runtime = runtime.enable_all().thread_name("sayso-worker").build().map_err(failed)?;
         let handle = runtime.handle().clone();
         let listener = {
             let _inside = runtime.enter();
             http::bind(config.listen)
         };
-        let (listener, address) = match listener.and_then(|it| it.local_addr().map(|address| (it, address)).map_err(failed)) {
-            Ok(bound) => bound,
-            Err(problem) => {
-                runtime.shutdown_background();
-                return Err(problem);
-            }
-        };
+        let (listener, address) =
+            match listener.and_then(|it| it.local_addr().map(|address| (it, address)).map_err(failed)) {
+                Ok(bound) => bound,
+                Err(problem) => {
+                    runtime.shutdown_background();
+                    return Err(problem);
+                }
+            };
         node.local_url.get_or_init(|| url_of(address));
         runtime.spawn(node.clone().keep_writing());
         runtime.spawn(timers::keep_time(node.clone()));

@@ -27,6 +27,10 @@ pub async fn keep_time(node: Arc<Node>) {
             tracing::warn!(cause = %problem, "deadlines are waiting for the database");
             BEAT
         });
+        if pause == BEAT {
+            // If this fails, so does the next `run_due`, which says so.
+            let _ = node.query(|db| db.checkpoint()).await;
+        }
         tokio::time::sleep(pause.to_std()).await;
     }
 }
@@ -58,7 +62,8 @@ fn tick(tx: &mut Tx<'_>) -> Result<()> {
         Ok(())
     })?;
     if tx.heartbeat.is_some_and(|last| last <= now - BEAT) {
-        let needed = tx.db.number("SELECT pos FROM requests WHERE watched = $1 ORDER BY watched LIMIT 1", params![org])?;
+        let needed =
+            tx.db.number("SELECT pos FROM requests WHERE watched = $1 ORDER BY watched LIMIT 1", params![org])?;
         beat(tx, needed.is_some())?;
     }
     Ok(())

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use axum::{extract::State, http::StatusCode};
 use sayso_core::{
-    agents::{Agent, AgentChange, AgentDetail, Agents, CreatedAgent, CreatedKey, NewAgent, NewKey, Route, Tools, UsedTool},
+    agents::{
+        Agent, AgentChange, AgentDetail, Agents, CreatedAgent, CreatedKey, NewAgent, NewKey, Route, Tools, UsedTool,
+    },
     ids::{AgentId, CredentialId},
     permissions::Permission,
     policy::Compiled,
@@ -47,8 +49,12 @@ pub fn all(scope: &mut Scope<'_>) -> Result<Vec<Agent>> {
 /// The agent with this id, or this name in any letter case, unless it has been removed.
 pub fn id_of(scope: &mut Scope<'_>, name: &str) -> Result<Option<AgentId>> {
     let found = match (name.parse::<AgentId>(), tidy_name("name", name)) {
-        (Ok(id), _) => scope.db.number("SELECT id FROM agents WHERE id = $2 AND org = $1 AND name IS NOT NULL", params![scope.org, id])?,
-        (_, Ok(name)) => scope.db.number("SELECT id FROM agents WHERE org = $1 AND name = $2", params![scope.org, &name.to_lowercase()])?,
+        (Ok(id), _) => scope
+            .db
+            .number("SELECT id FROM agents WHERE id = $2 AND org = $1 AND name IS NOT NULL", params![scope.org, id])?,
+        (_, Ok(name)) => scope
+            .db
+            .number("SELECT id FROM agents WHERE org = $1 AND name = $2", params![scope.org, &name.to_lowercase()])?,
         _ => None,
     };
     Ok(found.map(AgentId))
@@ -87,7 +93,8 @@ fn checked_route(tx: &mut Tx<'_>, route: Route) -> Result<Route> {
 }
 
 fn with_keys(scope: &mut Scope<'_>, agents: Vec<Agent>) -> Result<Vec<AgentDetail>> {
-    let mut held = credentials::held_by(scope.db, scope.org, &agents.iter().map(|agent| agent.id.0).collect::<Vec<_>>())?;
+    let mut held =
+        credentials::held_by(scope.db, scope.org, &agents.iter().map(|agent| agent.id.0).collect::<Vec<_>>())?;
     let detail = |agent: Agent| AgentDetail { keys: held.remove(&(agent.id.0, Kind::Key)).unwrap_or_default(), agent };
     Ok(agents.into_iter().map(detail).collect())
 }
@@ -115,8 +122,14 @@ async fn create_agent(
 ) -> Reply<(StatusCode, Json<CreatedAgent>)> {
     let name = tidy_name("name", &name)?;
     // A timeline names members, agents and the server side by side.
-    if name.contains(['@', '/']) || name.parse::<AgentId>().is_ok() || [SERVER, TIMEOUT, ".", ".."].contains(&&*name.to_lowercase()) {
-        return Err(Problem::invalid("an agent's name must not hold @ or /, look like an id, or be \"server\" or \"timeout\"").into());
+    if name.contains(['@', '/'])
+        || name.parse::<AgentId>().is_ok()
+        || [SERVER, TIMEOUT, ".", ".."].contains(&&*name.to_lowercase())
+    {
+        return Err(Problem::invalid(
+            "an agent's name must not hold @ or /, look like an id, or be \"server\" or \"timeout\"",
+        )
+        .into());
     }
     let policy = blocking(|| Compiled::new(policy.unwrap_or_default())).await?;
     let created = node.write(&member, move |tx| create(tx, name, &policy, route.unwrap_or_default())).await?;
@@ -128,7 +141,8 @@ fn create(tx: &mut Tx<'_>, name: String, policy: &Compiled, route: Route) -> Res
         return Err(Code::NameTaken.because(format!("there is already an agent named {name:?}")));
     }
     let (owner, route) = (Some(tx.member()?.id), checked_route(tx, route)?);
-    let agent = Agent { id: AgentId(new_id()), name, owner, paused: false, policy_version: 0, route, created_at: tx.now };
+    let agent =
+        Agent { id: AgentId(new_id()), name, owner, paused: false, policy_version: 0, route, created_at: tx.now };
     save(tx, &agent)?;
     tx.record("agent.created", agent.id, &json!({ "name": agent.name, "route": agent.route }))?;
     let (_, token) = credentials::issue(tx, Kind::Key, agent.id, None, None)?;
@@ -140,7 +154,11 @@ fn create(tx: &mut Tx<'_>, name: String, policy: &Compiled, route: Route) -> Res
 /// Read an agent and its keys.
 #[utoipa::path(get, path = "/v1/agents/{id}", tag = "agents", params(("id" = String, Path, description = "An id or a name")),
     responses((status = 200, body = AgentDetail)))]
-async fn show_agent(State(node): Shared, member: Permitted<to::CreateAgents>, Path(id): Path<String>) -> Reply<Json<AgentDetail>> {
+async fn show_agent(
+    State(node): Shared,
+    member: Permitted<to::CreateAgents>,
+    Path(id): Path<String>,
+) -> Reply<Json<AgentDetail>> {
     let agent = node.read(&member, move |scope| {
         let agent = managed(scope, &id)?.agent.clone();
         with_keys(scope, vec![agent])?.pop().ok_or_else(|| Problem::not_found("agent"))
@@ -188,7 +206,11 @@ fn change(tx: &mut Tx<'_>, id: &str, wanted: AgentChange) -> Result<Agent> {
 /// Remove an agent. Its keys stop working, what it has pending is withdrawn, and its history stays.
 #[utoipa::path(delete, path = "/v1/agents/{id}", tag = "agents", params(("id" = String, Path, description = "An id or a name")),
     responses((status = 204)))]
-async fn remove_agent(State(node): Shared, member: Permitted<to::CreateAgents>, Path(id): Path<String>) -> Reply<StatusCode> {
+async fn remove_agent(
+    State(node): Shared,
+    member: Permitted<to::CreateAgents>,
+    Path(id): Path<String>,
+) -> Reply<StatusCode> {
     let removed = node.write(&member, move |tx| {
         let Agent { id, name, .. } = managed(tx, &id)?.agent.clone();
         credentials::revoke_where(tx, id, |_| true)?;
@@ -230,14 +252,19 @@ async fn revoke_key(
     member: Permitted<to::CreateAgents>,
     Path((id, key)): Path<(String, CredentialId)>,
 ) -> Reply<StatusCode> {
-    node.write(&member, move |tx| managed(tx, &id).and_then(|entry| credentials::revoke(tx, entry.agent.id, key))).await?;
+    node.write(&member, move |tx| managed(tx, &id).and_then(|entry| credentials::revoke(tx, entry.agent.id, key)))
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// List the tools that an agent has used.
 #[utoipa::path(get, path = "/v1/agents/{id}/tools", tag = "agents", params(("id" = String, Path, description = "An id or a name")),
     responses((status = 200, body = Tools)))]
-async fn list_tools(State(node): Shared, member: Permitted<to::CreateAgents>, Path(id): Path<String>) -> Reply<Json<Tools>> {
+async fn list_tools(
+    State(node): Shared,
+    member: Permitted<to::CreateAgents>,
+    Path(id): Path<String>,
+) -> Reply<Json<Tools>> {
     let tools = node.read(&member, move |scope| {
         let agent = managed(scope, &id)?.agent.id;
         let sql = "SELECT tool, CAST(SUM(approved) AS BIGINT), CAST(SUM(rejected) AS BIGINT) FROM shapes

@@ -102,7 +102,10 @@ pub fn issue(
     expires_at: Option<Time>,
 ) -> Result<(Credential, String)> {
     let (org, owner) = (tx.org, owner.into());
-    let name = tidy_name(&format!("the {}'s name", kind.name()), name.filter(|it| !it.trim().is_empty()).unwrap_or(kind.name()))?;
+    let name = tidy_name(
+        &format!("the {}'s name", kind.name()),
+        name.filter(|it| !it.trim().is_empty()).unwrap_or(kind.name()),
+    )?;
     let secret = format!("{}{}", kind.prefix(), hex::encode(rand::random::<[u8; 24]>()));
     let credential = Credential { id: CredentialId(new_id()), name, created_at: tx.now, expires_at };
     tx.db.execute(

@@ -49,9 +49,11 @@ pub fn load(db: &mut dyn Db, org: OrganizationId, id: MemberId) -> Result<Option
 pub fn named(scope: &mut Scope<'_>, name: &str) -> Result<Member> {
     let found = match (name.parse(), tidy_email(name)) {
         (Ok(id), _) => load(scope.db, scope.org, id)?,
-        (_, Ok(email)) => {
-            scope.db.one("SELECT doc FROM members WHERE org = $1 AND email = $2", params![scope.org, &email], |row| row.doc(0))?
-        }
+        (_, Ok(email)) => scope.db.one(
+            "SELECT doc FROM members WHERE org = $1 AND email = $2",
+            params![scope.org, &email],
+            |row| row.doc(0),
+        )?,
         _ => None,
     };
     found.ok_or_else(|| Problem::not_found("member"))
@@ -79,7 +81,9 @@ pub fn save(tx: &mut Tx<'_>, kind: &str, member: &Member) -> Result<()> {
 pub fn add(tx: &mut Tx<'_>, new: NewMember) -> Result<Member> {
     let (email, groups) = (tidy_email(&new.email)?, tidy_groups(&new.groups.unwrap_or_default())?);
     match named(tx, &email) {
-        Ok(_) => return Err(Code::NameTaken.because(format!("{email} is already a member; make them a new invite instead"))),
+        Ok(_) => {
+            return Err(Code::NameTaken.because(format!("{email} is already a member; make them a new invite instead")));
+        }
         Err(problem) if problem.code != Code::NotFound => return Err(problem),
         Err(_) => {}
     }
@@ -110,12 +114,14 @@ fn after_loss(tx: &mut Tx<'_>, before: &Member) -> Result<()> {
         return Ok(());
     }
     if !tx.deciders()?.iter().any(|member| member.role.may(Permission::ManageMembers)) {
-        return Err(Code::LastAdmin.because(format!("{} is the last admin: make someone else an admin first", before.email)));
+        return Err(
+            Code::LastAdmin.because(format!("{} is the last admin: make someone else an admin first", before.email))
+        );
     }
     reach::check_everywhere(tx).map_err(|problem| match problem.code {
-        Code::WouldStrand => {
-            problem.code.because(format!("{}; to cut {} off meanwhile, revoke their devices", problem.detail, before.email))
-        }
+        Code::WouldStrand => problem
+            .code
+            .because(format!("{}; to cut {} off meanwhile, revoke their devices", problem.detail, before.email)),
         _ => problem,
     })?;
     reach::reroute(tx)
@@ -176,7 +182,11 @@ async fn change_member(
 /// Remove a member, with their devices and invites.
 #[utoipa::path(delete, path = "/v1/members/{id}", tag = "members", params(("id" = String, Path, description = "An id or an email")),
     responses((status = 204)))]
-async fn remove_member(State(node): Shared, admin: Permitted<to::ManageMembers>, Path(id): Path<String>) -> Reply<StatusCode> {
+async fn remove_member(
+    State(node): Shared,
+    admin: Permitted<to::ManageMembers>,
+    Path(id): Path<String>,
+) -> Reply<StatusCode> {
     let removed = node.write(&admin, move |tx| {
         let (org, member) = (tx.org, named(tx, &id)?);
         credentials::revoke_where(tx, member.id, |_| true)?;

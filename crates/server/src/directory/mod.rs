@@ -87,7 +87,10 @@ impl Scope<'_> {
     /// The members who may decide.
     pub fn deciders(&mut self) -> Result<Arc<[Member]>> {
         remember(&self.directory.deciders, || {
-            Ok(members::all(self.db, self.org)?.into_iter().filter(|member| member.role.may(Permission::Resolve)).collect())
+            Ok(members::all(self.db, self.org)?
+                .into_iter()
+                .filter(|member| member.role.may(Permission::Resolve))
+                .collect())
         })
     }
 
@@ -106,7 +109,8 @@ impl Scope<'_> {
             return Ok(known.clone());
         }
         let sql = "SELECT doc FROM agents WHERE org = $1 AND id = $2";
-        let agent: Agent = self.db.one(sql, params![self.org, id], |row| row.doc(0))?.ok_or_else(|| Problem::not_found("agent"))?;
+        let agent: Agent =
+            self.db.one(sql, params![self.org, id], |row| row.doc(0))?.ok_or_else(|| Problem::not_found("agent"))?;
         let entry = Arc::new(AgentEntry { policy: policies::compiled(self, id, agent.policy_version)?, agent });
         self.directory.agents.lock().insert(id, entry.clone());
         Ok(entry)
@@ -119,9 +123,8 @@ impl Scope<'_> {
         }
         let caller = match credentials::find(self.db, self.org, &hash)? {
             Some((credentials::Kind::Key, owner, _)) => Some(Caller::Agent(self.agent(AgentId(owner))?)),
-            Some((credentials::Kind::Device, owner, device)) => {
-                members::load(self.db, self.org, MemberId(owner))?.map(|it| Caller::Member(Arc::new(it), Arc::new(device)))
-            }
+            Some((credentials::Kind::Device, owner, device)) => members::load(self.db, self.org, MemberId(owner))?
+                .map(|it| Caller::Member(Arc::new(it), Arc::new(device))),
             _ => None,
         };
         self.directory.holders.lock().extend(caller.clone().map(|caller| (hash, caller)));
@@ -132,7 +135,8 @@ impl Scope<'_> {
     pub fn judge(&mut self, entry: &AgentEntry, policy: &Compiled, call: &Call, history: Facts<'_>) -> Result<Verdict> {
         let (settings, baseline) = (self.settings()?, self.baseline()?);
         let unapproved = entry.agent.policy_version == 0;
-        let facts = Facts { paused: entry.agent.paused || unapproved, known_categories: &settings.categories, ..history };
+        let facts =
+            Facts { paused: entry.agent.paused || unapproved, known_categories: &settings.categories, ..history };
         let mut verdict = policy::verdict(policy, baseline.as_deref(), call, &facts);
         if unapproved {
             verdict.because = vec!["this agent is new, and no admin or reviewer has approved it yet".into()];

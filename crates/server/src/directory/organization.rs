@@ -85,7 +85,8 @@ pub fn found(tx: &mut Tx<'_>, name: &str, admin: &str) -> Result<Option<Member>>
         return Ok(None);
     }
     let name = tidy_name("the organization's name", name)?;
-    let settings = Settings { name, categories: Category::suggested(), retention: None, baseline: None, regroupings: 0 };
+    let settings =
+        Settings { name, categories: Category::suggested(), retention: None, baseline: None, regroupings: 0 };
     save(tx, &settings)?;
     tx.record("organization.created", tx.org, &json!({ "name": settings.name }))?;
     members::add(tx, NewMember { email: admin.into(), role: Role::Admin, groups: None }).map(Some)
@@ -132,7 +133,8 @@ fn apply(tx: &mut Tx<'_>, change: OrganizationChange) -> Result<Organization> {
             }
         }
         for (whose, policy) in policies::in_force(tx)? {
-            let still_used = |cause: Problem| Problem::invalid(format!("{whose} still uses a category that would go: {cause}"));
+            let still_used =
+                |cause: Problem| Problem::invalid(format!("{whose} still uses a category that would go: {cause}"));
             policy.policy().check_categories(&settings.categories).map_err(still_used)?;
         }
     }

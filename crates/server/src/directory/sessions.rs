@@ -32,13 +32,17 @@ pub fn routes() -> Routes {
 }
 
 fn unusable_invite() -> Problem {
-    Code::Unauthorized.because("this invite has been used, was revoked, or is not from this server: ask an admin for a new one")
+    Code::Unauthorized
+        .because("this invite has been used, was revoked, or is not from this server: ask an admin for a new one")
 }
 
 /// Exchange an invite for a token.
 #[utoipa::path(post, path = "/v1/sign-in", tag = "members", security(()), request_body = SignIn,
     responses((status = 201, body = SignedIn)))]
-async fn sign_in(State(node): Shared, Json(SignIn { invite, device }): Json<SignIn>) -> Reply<(StatusCode, Json<SignedIn>)> {
+async fn sign_in(
+    State(node): Shared,
+    Json(SignIn { invite, device }): Json<SignIn>,
+) -> Reply<(StatusCode, Json<SignedIn>)> {
     let (_, rest) = invite.split_once(INVITE_PREFIX).ok_or_else(unusable_invite)?;
     let digits = rest.split(|c: char| !c.is_ascii_hexdigit()).next().unwrap_or_default();
     let hash = credentials::hash(&format!("{INVITE_PREFIX}{digits}"));
@@ -49,7 +53,9 @@ async fn sign_in(State(node): Shared, Json(SignIn { invite, device }): Json<Sign
 
 fn redeem(tx: &mut Tx<'_>, hash: &Digest, device: Option<&str>) -> Result<SignedIn> {
     let org = tx.org;
-    let Some((Kind::Invite, owner, invite)) = credentials::find(tx.db, org, hash)? else { return Err(unusable_invite()) };
+    let Some((Kind::Invite, owner, invite)) = credentials::find(tx.db, org, hash)? else {
+        return Err(unusable_invite());
+    };
     if invite.expires_at <= Some(tx.now) {
         return Err(Code::Unauthorized.because("this invite has expired: ask an admin for a new one"));
     }

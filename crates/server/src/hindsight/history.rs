@@ -29,7 +29,8 @@ fn position_and_size(row: &dyn Row) -> Result<(i64, usize)> {
 
 impl History {
     pub fn of_organization(scope: &mut Scope<'_>) -> Result<Self> {
-        let sql = "SELECT pos, size FROM requests WHERE pos BETWEEN $1 AND $2 AND tool <> $3 ORDER BY pos DESC LIMIT $4";
+        let sql =
+            "SELECT pos, size FROM requests WHERE pos BETWEEN $1 AND $2 AND tool <> $3 ORDER BY pos DESC LIMIT $4";
         let given = params![pos(scope.org, 0), pos(scope.org, LAST_SEQ), POLICY_CHANGE_TOOL, MOST_REQUESTS];
         scope.db.all(sql, given, position_and_size).map(|all| Self::within(all, MOST_BYTES))
     }
@@ -56,7 +57,11 @@ impl History {
 
     /// Hands over each request, oldest first, or `None` for an erased one. Its id lacks the random part, which costs
     /// more to read than all the rest: `complete` adds that to the few that are shown.
-    pub fn each(mut self, scope: &mut Scope<'_>, mut take: impl FnMut(&mut Scope<'_>, Option<Past>) -> Result<()>) -> Result<()> {
+    pub fn each(
+        mut self,
+        scope: &mut Scope<'_>,
+        mut take: impl FnMut(&mut Scope<'_>, Option<Past>) -> Result<()>,
+    ) -> Result<()> {
         let sql = "SELECT r.pos, r.agent, r.created, r.status, b.salt, b.body
                    FROM requests r JOIN bodies b ON b.pos = r.pos WHERE r.pos = ANY($1) ORDER BY r.pos";
         while !self.0.is_empty() {

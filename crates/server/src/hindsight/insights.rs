@@ -32,7 +32,8 @@ pub async fn show_insights(
 fn insights(scope: &mut Scope<'_>, filter: &InsightsFilter) -> Result<Insights> {
     let mut tally = Tally::new(filter, scope.now)?;
     let (member, limits) = (scope.member()?, scope.limits()?);
-    let hidden: HashSet<_> = limits.iter().filter(|(_, group)| !member.reaches(Some(group))).map(|(id, _)| *id).collect();
+    let hidden: HashSet<_> =
+        limits.iter().filter(|(_, group)| !member.reaches(Some(group))).map(|(id, _)| *id).collect();
     let only = match &filter.agent {
         Some(name) => {
             let named = agents::id_of(scope, name)?.filter(|id| !hidden.contains(id));
@@ -47,7 +48,8 @@ fn insights(scope: &mut Scope<'_>, filter: &InsightsFilter) -> Result<Insights> 
     let sql = "SELECT agent, tool, status, created, ended FROM requests WHERE pos BETWEEN $1 AND $2";
     scope.db.each(sql, params![first, last], &mut |row| {
         let (agent, status) = (AgentId(row.int(0)?), row.text(2)?);
-        let (_, status) = statuses.iter().find(|(name, _)| name == status).ok_or_else(|| unavailable("a status is damaged"))?;
+        let (_, status) =
+            statuses.iter().find(|(name, _)| name == status).ok_or_else(|| unavailable("a status is damaged"))?;
         if counts(&agent) {
             tally.add_request(agent, row.text(1)?, *status, Time(row.int(3)?), row.maybe_int(4)?.map(Time));
         }

@@ -41,7 +41,12 @@ macro_rules! kinds {
 }
 
 /// Drafts rules for `call`, or else for the latest approved call of the kind. The inner error says why none would do.
-fn draft(scope: &mut Scope<'_>, entry: &AgentEntry, kind: &Kind, call: Option<&Call>) -> Result<Result<policy::Draft, String>> {
+fn draft(
+    scope: &mut Scope<'_>,
+    entry: &AgentEntry,
+    kind: &Kind,
+    call: Option<&Call>,
+) -> Result<Result<policy::Draft, String>> {
     let mut approved = Vec::new();
     History::of_approved(scope, entry.agent.id, kind.shape)?.each(scope, |_, past| {
         approved.extend(past);
@@ -53,7 +58,11 @@ fn draft(scope: &mut Scope<'_>, entry: &AgentEntry, kind: &Kind, call: Option<&C
 }
 
 /// Replays drafts for one tool over the calls to that tool, which are all that they could change.
-fn with_replays(scope: &mut Scope<'_>, entry: &AgentEntry, drafts: &[(Kind, policy::Draft)]) -> Result<Vec<Suggestion>> {
+fn with_replays(
+    scope: &mut Scope<'_>,
+    entry: &AgentEntry,
+    drafts: &[(Kind, policy::Draft)],
+) -> Result<Vec<Suggestion>> {
     let history = History::of_agent(scope, entry.agent.id, drafts.first().map(|(kind, _)| kind.tool.as_str()))?;
     let policies: Vec<_> = drafts.iter().map(|(_, draft)| Draft::Policy(&draft.policy)).collect();
     let suggestions = drafts.iter().zip(replay(scope, history, &policies)?).map(|((kind, draft), replay)| Suggestion {

@@ -36,8 +36,10 @@ impl<S: Sync> FromRequest<S> for Text {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Refusal> {
-        let too_large = || Code::TooLarge.because(format!("the body is larger than the limit of {} MiB", BODY_BYTES >> 20));
-        let declared = request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
+        let too_large =
+            || Code::TooLarge.because(format!("the body is larger than the limit of {} MiB", BODY_BYTES >> 20));
+        let declared =
+            request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
         let asks_first = request.headers().contains_key(header::EXPECT);
         let mut chunks = request.into_body().into_data_stream();
         let mut body = Vec::new();
@@ -50,7 +52,10 @@ impl<S: Sync> FromRequest<S> for Text {
         }
         // A client that is still sending would see a broken connection, and not the refusal.
         if !(asks_first && body.is_empty()) {
-            tokio::spawn(timeout(Duration::from_secs(5), chunks.take_while(|chunk| std::future::ready(chunk.is_ok())).count()));
+            tokio::spawn(timeout(
+                Duration::from_secs(5),
+                chunks.take_while(|chunk| std::future::ready(chunk.is_ok())).count(),
+            ));
         }
         Err(too_large().into())
     }
@@ -86,10 +91,14 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Refusal> {
         // `?status=&agent=` asks for no filter.
-        let given = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes()).filter(|it| !it.1.is_empty());
+        let given =
+            url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes()).filter(|it| !it.1.is_empty());
         let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
         let query = serde_urlencoded::Deserializer::new(url::form_urlencoded::parse(query.as_bytes()));
-        Ok(Self(serde_path_to_error::deserialize(query).map_err(|cause| Problem::invalid(format!("in the query, {cause}")))?))
+        Ok(Self(
+            serde_path_to_error::deserialize(query)
+                .map_err(|cause| Problem::invalid(format!("in the query, {cause}")))?,
+        ))
     }
 }
 

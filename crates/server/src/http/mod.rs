@@ -28,7 +28,8 @@ fn routes() -> Routes {
     Routes::new()
         .routes(routes!(health))
         .merge(requests::routes())
-        .merge(directory::routes()).merge(crate::hindsight::routes())
+        .merge(directory::routes())
+        .merge(crate::hindsight::routes())
         .merge(audit::routes())
         .merge(crate::webhooks::routes())
         .merge(crate::sso::routes())
@@ -41,7 +42,9 @@ fn router(node: Arc<Node>) -> Router {
         .route("/openapi.json", axum::routing::get(async || Json(openapi())))
         .route_layer(axum::middleware::from_fn_with_state(node.clone(), crate::metrics::observe))
         .fallback(no_such_route)
-        .method_not_allowed_fallback(async || Refusal(Code::MethodNotAllowed.because("this route does not take that method")))
+        .method_not_allowed_fallback(async || {
+            Refusal(Code::MethodNotAllowed.because("this route does not take that method"))
+        })
         .with_state(node)
 }
 

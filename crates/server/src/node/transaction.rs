@@ -5,13 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use sayso_core::{
-    arguments::Arguments,
-    ids::OrganizationId,
-    ledger::Entry,
-    problem::Code,
-    time::Time,
-};
+use sayso_core::{arguments::Arguments, ids::OrganizationId, ledger::Entry, problem::Code, time::Time};
 use serde::Serialize;
 
 use super::{Node, Scope, View};
@@ -55,7 +49,8 @@ impl DerefMut for Tx<'_> {
 impl<'a> Tx<'a> {
     /// The organization must be locked already.
     pub(super) fn open(node: &'a Node, db: &'a mut dyn Db, org: OrganizationId, now: Time) -> Result<Self> {
-        let mut tx = Self { scope: Scope::new(node, db, org, now)?, heartbeat: None, steps: Vec::new(), saved: Vec::new() };
+        let mut tx =
+            Self { scope: Scope::new(node, db, org, now)?, heartbeat: None, steps: Vec::new(), saved: Vec::new() };
         crate::timers::resume_after_outage(&mut tx)?;
         Ok(tx)
     }
@@ -80,9 +75,17 @@ impl<'a> Tx<'a> {
     }
 
     /// Appends an entry. The step's place in the ledger is filled in here.
-    pub fn append(&mut self, kind: String, actor: String, subject: String, data: Arguments, mut step: Step) -> Result<()> {
+    pub fn append(
+        &mut self,
+        kind: String,
+        actor: String,
+        subject: String,
+        data: Arguments,
+        mut step: Step,
+    ) -> Result<()> {
         let last = self.head.cursor;
-        let mut entry = Entry { seq: last.seq + 1, at: self.now, kind, actor, subject, data, prev: last.hash, hash: last.hash };
+        let mut entry =
+            Entry { seq: last.seq + 1, at: self.now, kind, actor, subject, data, prev: last.hash, hash: last.hash };
         entry.hash = entry.chained_hash();
         self.head = Head { cursor: entry.cursor(), ..self.head };
         step.head = self.head;

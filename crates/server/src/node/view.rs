@@ -187,7 +187,12 @@ impl View {
         let mut inner = self.inner.lock();
         inner.tickets += 1;
         let ticket = inner.tickets;
-        inner.waiters.entry(request).or_insert_with(|| Vec::with_capacity(1)).push(Waiter { ticket, caller, claimant, wake });
+        inner.waiters.entry(request).or_insert_with(|| Vec::with_capacity(1)).push(Waiter {
+            ticket,
+            caller,
+            claimant,
+            wake,
+        });
         Waiting { view: self, request, ticket, ended }
     }
 
@@ -236,7 +241,8 @@ impl Inner {
         while self.tail.len() > TAIL_STEPS || self.bytes > TAIL_BYTES {
             let Some(Step { head, request, .. }) = self.tail.pop_front() else { return self.forget() };
             self.base = head;
-            let is_last = |request: &u64| self.latest.get(request).is_some_and(|it| it.state().version <= head.cursor.seq);
+            let is_last =
+                |request: &u64| self.latest.get(request).is_some_and(|it| it.state().version <= head.cursor.seq);
             if let Some(request) = request.filter(is_last) {
                 self.evict(request);
             }

@@ -148,7 +148,10 @@ impl Node {
                 continue;
             }
             // Two thread switches cost as much as a flush on a quick disk, but a slow disk must not stall reads.
-            if bytes < INLINE_BYTES && *self.writer.flush.lock() < INLINE_FLUSH && self.writer.lend(&self.address).is_some() {
+            if bytes < INLINE_BYTES
+                && *self.writer.flush.lock() < INLINE_FLUSH
+                && self.writer.lend(&self.address).is_some()
+            {
                 let full = batch.len() == BATCH_COMMANDS;
                 self.commit(batch);
                 if full {
@@ -213,8 +216,8 @@ impl Node {
             written.push(tx.close());
         }
 
-    
-        let changed: Vec<_> = written.iter().filter(|it| it.steps.iter().any(Step::is_news)).map(|it| it.view.org).collect();
+        let changed: Vec<_> =
+            written.iter().filter(|it| it.steps.iter().any(Step::is_news)).map(|it| it.view.org).collect();
         let began = Instant::now();
         db.commit(&changed)?;
         let mut flush = self.writer.flush.lock();

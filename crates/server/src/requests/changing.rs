@@ -84,7 +84,8 @@ impl Tx<'_> {
     ) -> Result<(Arc<Stored>, T)> {
         let saved = self.saved.iter().rfind(|stored| stored.state().id.seq == id.seq).cloned();
         // A lease is renewed outside the ledger, so a remembered copy of one may be out of date.
-        let known = saved.or_else(|| self.view.recent(id.seq, self.began_at()).filter(|it| it.request.sent.lease.is_none()));
+        let known =
+            saved.or_else(|| self.view.recent(id.seq, self.began_at()).filter(|it| it.request.sent.lease.is_none()));
         let before = self.request_or(id, known)?;
         let mut life = before.life.clone();
         life.advance(self.now);
@@ -94,7 +95,11 @@ impl Tx<'_> {
     }
 
     /// Applies `change` to each of these requests as it is stored, a few at a time.
-    pub fn change_each(&mut self, positions: &[i64], mut change: impl FnMut(&mut Self, &mut Life) -> Result<()>) -> Result<()> {
+    pub fn change_each(
+        &mut self,
+        positions: &[i64],
+        mut change: impl FnMut(&mut Self, &mut Life) -> Result<()>,
+    ) -> Result<()> {
         let mut rest = positions;
         while !rest.is_empty() {
             let some = load_some(self.db, &rest[..rest.len().min(500)], PAGE_BYTES)?;

@@ -173,7 +173,11 @@ pub async fn report(
 /// Withdraw a request, or void a permission that has not been claimed.
 #[utoipa::path(post, path = "/v1/requests/{id}/withdraw", tag = "agents' calls", params(("id" = String, Path)),
     responses((status = 200, body = Request)))]
-pub async fn withdraw(State(node): Shared, agent: Permitted<to::ActAsAgent>, Path(id): Path<RequestId>) -> Reply<Json<Shown>> {
+pub async fn withdraw(
+    State(node): Shared,
+    agent: Permitted<to::ActAsAgent>,
+    Path(id): Path<RequestId>,
+) -> Reply<Json<Shown>> {
     let withdraw = move |tx: &mut Tx<'_>| {
         tx.change(id, |tx, life| {
             life.withdraw(tx.now, &life.state().agent.clone(), "the agent withdrew it");

@@ -54,7 +54,11 @@ pub struct Page {
 ///
 /// The wait also ends when members, agents or settings change, so that `me` is never stale.
 #[utoipa::path(get, path = "/v1/changes", tag = "reviewing", params(Follow), responses((status = 200, body = Changes)))]
-pub async fn changes(State(node): Shared, member: Permitted<to::ActAsMember>, Query(follow): Query<Follow>) -> Reply<Json<Page>> {
+pub async fn changes(
+    State(node): Shared,
+    member: Permitted<to::ActAsMember>,
+    Query(follow): Query<Follow>,
+) -> Reply<Json<Page>> {
     let until = Wait { wait: follow.wait }.until()?;
     let (view, mut after) = (node.hub.view(member.org), follow.after.unwrap_or_default());
     let mut news = view.news.subscribe();
@@ -92,13 +96,16 @@ fn remembered(scope: &mut Scope<'_>, after: Cursor) -> Result<Option<Page>> {
 fn stored(scope: &mut Scope<'_>, after: Cursor) -> Result<Page> {
     let (org, head) = (scope.org, scope.head);
     let from = ledger::head_at(scope.db, org, after.seq)?.filter(|from| from.cursor == after).ok_or_else(|| {
-        Code::HistoryChanged.because("this cursor is not in the server's ledger, which may have been restored: sync again")
+        Code::HistoryChanged
+            .because("this cursor is not in the server's ledger, which may have been restored: sync again")
     })?;
     let mut through = head.cursor.seq.min(after.seq + PAGE_ENTRIES).max(after.seq);
-    let sql = "SELECT pos, request FROM ledger WHERE pos > $1 AND pos <= $2 AND request IS NOT NULL ORDER BY pos LIMIT $3";
+    let sql =
+        "SELECT pos, request FROM ledger WHERE pos > $1 AND pos <= $2 AND request IS NOT NULL ORDER BY pos LIMIT $3";
     let most = PAGE_ROWS * 4;
-    let mut entries =
-        scope.db.all(sql, params![pos(org, after.seq), pos(org, through), most], |row| Ok((row.int(0)?, row.int(1)?)))?;
+    let mut entries = scope
+        .db
+        .all(sql, params![pos(org, after.seq), pos(org, through), most], |row| Ok((row.int(0)?, row.int(1)?)))?;
     if let Some(last) = entries.get(most - 1) {
         through = seq_of(last.0);
     }

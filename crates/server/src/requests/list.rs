@@ -38,7 +38,11 @@ pub struct Page {
 
 /// List requests, newest first.
 #[utoipa::path(get, path = "/v1/requests", tag = "reviewing", params(RequestFilter), responses((status = 200, body = RequestPage)))]
-pub async fn list(State(node): Shared, reader: Permitted<to::View>, Query(filter): Query<RequestFilter>) -> Reply<Json<Page>> {
+pub async fn list(
+    State(node): Shared,
+    reader: Permitted<to::View>,
+    Query(filter): Query<RequestFilter>,
+) -> Reply<Json<Page>> {
     Ok(Json(node.read(&reader, move |scope| page(scope, &filter)).await?))
 }
 
@@ -57,10 +61,11 @@ fn page(scope: &mut Scope<'_>, filter: &RequestFilter) -> Result<Page> {
     let search = filter.q.as_deref().unwrap_or_default().to_lowercase();
     let words: Vec<_> = search.split_whitespace().collect();
     let matches = |shown: &Shown| {
-        words.is_empty() || shown.with(|request| {
-            let text = card::search_text(request).to_lowercase();
-            words.iter().all(|word| text.contains(word))
-        })
+        words.is_empty()
+            || shown.with(|request| {
+                let text = card::search_text(request).to_lowercase();
+                words.iter().all(|word| text.contains(word))
+            })
     };
 
     let (began, mut bytes) = (Instant::now(), 0);
@@ -71,7 +76,8 @@ fn page(scope: &mut Scope<'_>, filter: &RequestFilter) -> Result<Page> {
         for stored in load_some(scope.db, &positions[..left.min(step)], PAGE_BYTES - bytes)?.into_iter().rev() {
             (before, left) = (stored.state().id.seq, left - 1);
             // It may have ended since its position was read.
-            let wanted = filter.status.is_none_or(|status| status == stored.state().status) && scope.can_see(&stored)?;
+            let wanted =
+                filter.status.is_none_or(|status| status == stored.state().status) && scope.can_see(&stored)?;
             let (size, shown) = (stored.size, Shown::new(Arc::new(stored), &scope.caller));
             if wanted && matches(&shown) {
                 page.requests.push(shown);
@@ -90,14 +96,27 @@ fn page(scope: &mut Scope<'_>, filter: &RequestFilter) -> Result<Page> {
 
 /// The positions of the newest requests before `before`. Each status is a range of its own in the index, so a
 /// million allowed calls cost a list nothing.
-fn newest(scope: &mut Scope<'_>, status: Option<Status>, agent: Option<AgentId>, before: u64, most: usize) -> Result<Vec<i64>> {
+fn newest(
+    scope: &mut Scope<'_>,
+    status: Option<Status>,
+    agent: Option<AgentId>,
+    before: u64,
+    most: usize,
+) -> Result<Vec<i64>> {
     let (sql, owner) = match agent {
-        Some(agent) => ("SELECT seq FROM requests WHERE agent = $1 AND status = $2 AND seq > $3 AND seq < $4 ORDER BY seq DESC LIMIT $5", agent.0),
-        None => ("SELECT seq FROM requests WHERE org = $1 AND status = $2 AND seq > $3 AND seq < $4 ORDER BY seq DESC LIMIT $5", scope.org.0),
+        Some(agent) => (
+            "SELECT seq FROM requests WHERE agent = $1 AND status = $2 AND seq > $3 AND seq < $4 ORDER BY seq DESC LIMIT $5",
+            agent.0,
+        ),
+        None => (
+            "SELECT seq FROM requests WHERE org = $1 AND status = $2 AND seq > $3 AND seq < $4 ORDER BY seq DESC LIMIT $5",
+            scope.org.0,
+        ),
     };
     let (mut found, mut after) = (Vec::new(), 0);
     // Pending comes first, so a request that ends meanwhile is found twice and not missed.
-    for each in Status::ALL.into_iter().filter(|each| status.map_or(*each != Status::Allowed, |status| status == *each)) {
+    for each in Status::ALL.into_iter().filter(|each| status.map_or(*each != Status::Allowed, |status| status == *each))
+    {
         found.extend(scope.db.all(sql, params![owner, &each.to_string(), after, before, most], |row| row.int(0))?);
         found.sort_unstable_by(|a, b| b.cmp(a));
         found.dedup();

@@ -72,7 +72,9 @@ pub fn load_some(db: &mut dyn Db, positions: &[i64], bytes: usize) -> Result<Vec
 
 /// The positions of an organization's pending requests.
 pub fn pending(db: &mut dyn Db, org: OrganizationId) -> Result<Vec<i64>> {
-    db.all("SELECT pos FROM requests WHERE org = $1 AND status = 'pending' ORDER BY seq", params![org], |row| row.int(0))
+    db.all("SELECT pos FROM requests WHERE org = $1 AND status = 'pending' ORDER BY seq", params![org], |row| {
+        row.int(0)
+    })
 }
 
 /// The columns that follow from the state.

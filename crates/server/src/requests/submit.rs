@@ -59,7 +59,11 @@ impl Body {
     (status = 201, body = Request),
     (status = 200, body = Request, description = "The same key and content were submitted before"),
 ))]
-pub async fn submit(State(node): Shared, agent: Permitted<to::ActAsAgent>, text: Text) -> Reply<(StatusCode, Json<Shown>)> {
+pub async fn submit(
+    State(node): Shared,
+    agent: Permitted<to::ActAsAgent>,
+    text: Text,
+) -> Reply<(StatusCode, Json<Shown>)> {
     let entry = agent.caller.agent()?;
     let prepare = move |bytes: &[u8]| {
         let sent: Submission = parse_body(bytes)?;
@@ -76,7 +80,9 @@ fn store(tx: &mut Tx<'_>, body: &Body) -> Result<(StatusCode, Arc<Stored>)> {
     let (agent, now) = (entry.agent.id, tx.now);
     if let Some(first) = body.key.map(|key| rows::by_key(tx.db, agent, &key)).transpose()?.flatten() {
         if !first.request.sent.is_repeated_by(body.call.sent()) {
-            return Err(Code::KeyReused.because(format!("this key was used for {}, with other content", first.state().id)));
+            return Err(
+                Code::KeyReused.because(format!("this key was used for {}, with other content", first.state().id))
+            );
         }
         return Ok((StatusCode::OK, Arc::new(first)));
     }
@@ -84,7 +90,9 @@ fn store(tx: &mut Tx<'_>, body: &Body) -> Result<(StatusCode, Arc<Stored>)> {
     let history = precedent::history(tx, agent, body.same_call, body.shape)?;
     let waived_today = if tx.baseline()?.iter().chain([&entry.policy]).any(|it| it.policy().has_waivers()) {
         let sql = "SELECT category, COUNT(*) FROM waivers WHERE agent = $1 AND at > $2 GROUP BY category";
-        tx.db.all(sql, params![agent, now - Duration::hours(24)], |row| Ok((row.text(0)?.parse()?, row.int(1)? as u32)))?
+        tx.db.all(sql, params![agent, now - Duration::hours(24)], |row| {
+            Ok((row.text(0)?.parse()?, row.int(1)? as u32))
+        })?
     } else {
         Vec::new()
     };
@@ -101,14 +109,21 @@ fn store(tx: &mut Tx<'_>, body: &Body) -> Result<(StatusCode, Arc<Stored>)> {
     let precedent = precedent::of(tx, agent, body, history)?.filter(|_| verdict.status == Status::Pending);
     let stored = begin(tx, &entry, body, verdict, precedent)?;
     for category in waived {
-        tx.db.execute("DELETE FROM waivers WHERE agent = $1 AND at <= $2", params![agent, now - Duration::hours(24)])?;
+        tx.db
+            .execute("DELETE FROM waivers WHERE agent = $1 AND at <= $2", params![agent, now - Duration::hours(24)])?;
         tx.db.execute("INSERT INTO waivers VALUES ($1, $2, $3)", params![agent, now, category.as_str()])?;
     }
     Ok((StatusCode::CREATED, stored))
 }
 
 /// Stores a new request under its verdict.
-pub fn begin(tx: &mut Tx<'_>, entry: &AgentEntry, body: &Body, verdict: Verdict, precedent: Option<Precedent>) -> Result<Arc<Stored>> {
+pub fn begin(
+    tx: &mut Tx<'_>,
+    entry: &AgentEntry,
+    body: &Body,
+    verdict: Verdict,
+    precedent: Option<Precedent>,
+) -> Result<Arc<Stored>> {
     if verdict.status == Status::Pending {
         let sql = "SELECT COUNT(*) FROM requests WHERE agent = $1 AND status = 'pending'";
         if tx.db.number(sql, params![entry.agent.id])? >= Some(PENDING_PER_AGENT as i64) {

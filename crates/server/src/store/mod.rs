@@ -30,7 +30,12 @@ pub trait Db: Send {
     /// Runs a statement inside a transaction. An engine may send it with the next one, and report its failure there.
     fn execute(&mut self, sql: &'static str, params: &[Value<'_>]) -> Result<()>;
     /// Hands over each row as it arrives.
-    fn each(&mut self, sql: &'static str, params: &[Value<'_>], row: &mut dyn FnMut(&dyn Row) -> Result<()>) -> Result<()>;
+    fn each(
+        &mut self,
+        sql: &'static str,
+        params: &[Value<'_>],
+        row: &mut dyn FnMut(&dyn Row) -> Result<()>,
+    ) -> Result<()>;
     /// Runs several statements that take no parameters.
     fn script(&mut self, sql: &str) -> Result<()>;
     /// Begins a write transaction that excludes other writers to these organizations, which must be in order.
@@ -40,6 +45,10 @@ pub trait Db: Send {
     fn commit(&mut self, changed: &[OrganizationId]) -> Result<()>;
     fn now(&mut self) -> Result<Time>;
     fn tables(&mut self) -> Result<Vec<String>>;
+    /// Does the upkeep that would otherwise fall on some unlucky commit.
+    fn checkpoint(&mut self) -> Result<()> {
+        Ok(())
+    }
     /// Removes old copies of overwritten rows from the disk, where an engine leaves that to its user.
     fn scrub(&mut self) -> Result<()> {
         Ok(())

@@ -27,7 +27,9 @@ pub struct Sqlite {
 
 impl Sqlite {
     pub fn open(path: &Path) -> Result<Self> {
-        let failed = |cause: &dyn std::fmt::Display| Code::Unavailable.because(format!("cannot open {}: {cause}", path.display()));
+        let failed = |cause: &dyn std::fmt::Display| {
+            Code::Unavailable.because(format!("cannot open {}: {cause}", path.display()))
+        };
         if !path.exists() {
             create_private(path).map_err(|cause| failed(&cause))?;
         }
@@ -49,7 +51,8 @@ impl Sqlite {
 
     /// Writes a consistent copy to `file`, which must not exist.
     pub fn copy_to(&mut self, file: &Path) -> Result<()> {
-        create_private(file).map_err(|cause| Code::Unavailable.because(format!("cannot write {}: {cause}", file.display())))?;
+        create_private(file)
+            .map_err(|cause| Code::Unavailable.because(format!("cannot write {}: {cause}", file.display())))?;
         self.execute("VACUUM INTO $1", params![&*file.to_string_lossy()])
     }
 
@@ -90,7 +93,12 @@ impl Db for Sqlite {
         self.bound(sql, params).and_then(|mut statement| statement.raw_execute()).map(drop).map_err(unavailable)
     }
 
-    fn each(&mut self, sql: &'static str, params: &[Value<'_>], row: &mut dyn FnMut(&dyn Row) -> Result<()>) -> Result<()> {
+    fn each(
+        &mut self,
+        sql: &'static str,
+        params: &[Value<'_>],
+        row: &mut dyn FnMut(&dyn Row) -> Result<()>,
+    ) -> Result<()> {
         let mut statement = self.bound(sql, params).map_err(unavailable)?;
         let mut rows = statement.raw_query();
         while let Some(next) = rows.next().map_err(unavailable)? {
@@ -116,6 +124,10 @@ impl Db for Sqlite {
 
     fn now(&mut self) -> Result<Time> {
         Ok(SystemTime::now().into())
+    }
+
+    fn checkpoint(&mut self) -> Result<()> {
+        self.each("PRAGMA wal_checkpoint(PASSIVE)", &[], &mut |_| Ok(()))
     }
 
     fn scrub(&mut self) -> Result<()> {

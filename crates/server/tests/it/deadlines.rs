@@ -12,8 +12,15 @@ fn middle_band(n: u32) -> serde_json::Value {
 async fn each_band_ends_in_its_own_way() {
     let world = World::new().await;
     let agent = world.agent("agent", json!({})).await;
-    let question = |fallback| json!({ "title": "Ship?", "question": { "options": ["Yes", "Wait"], "fallback": fallback } });
-    let sent = [middle_band(1), question(json!("Wait")), question(json!(null)), json!({ "tool": "x" }), json!({ "tool": "y", "impact": 90 })];
+    let question =
+        |fallback| json!({ "title": "Ship?", "question": { "options": ["Yes", "Wait"], "fallback": fallback } });
+    let sent = [
+        middle_band(1),
+        question(json!("Wait")),
+        question(json!(null)),
+        json!({ "tool": "x" }),
+        json!({ "tool": "y", "impact": 90 }),
+    ];
     let mut requests = Vec::new();
     for request in sent {
         requests.push(agent.submit(request).await);

@@ -101,7 +101,8 @@ impl World {
 
     /// A signed-in member, NAME@example.com.
     pub async fn member(&self, name: &str, role: &str) -> Caller {
-        let invited = self.admin.post("/v1/members", json!({ "email": format!("{name}@example.com"), "role": role })).await;
+        let invited =
+            self.admin.post("/v1/members", json!({ "email": format!("{name}@example.com"), "role": role })).await;
         let sign_in = json!({ "invite": invited.expect(201)["invite"], "device": "test" });
         self.admin.with_token(self.admin.with_token("").post("/v1/sign-in", sign_in).await.expect(201).text("token"))
     }
@@ -167,7 +168,9 @@ impl Caller {
     }
 
     pub async fn agent(&self, name: &str, policy: Value) -> Caller {
-        self.with_token(self.post("/v1/agents", json!({ "name": name, "policy": policy })).await.expect(201).text("token"))
+        self.with_token(
+            self.post("/v1/agents", json!({ "name": name, "policy": policy })).await.expect(201).text("token"),
+        )
     }
 
     pub async fn submit(&self, request: impl ToString) -> Answer {

@@ -45,7 +45,11 @@ async fn a_replay_refuses_a_bad_draft_and_leaves_out_erased_requests() {
     let world = World::new().await;
     let agent = world.agent("billing", json!({})).await;
     let replay = |draft| world.admin.post("/v1/agents/billing/policy/replay", draft);
-    replay(json!({ "rules": [{ "tool": "a", "when": "amount < 1", "mode": "run" }] })).await.refused(422, "invalid", "rules[0].when");
+    replay(json!({ "rules": [{ "tool": "a", "when": "amount < 1", "mode": "run" }] })).await.refused(
+        422,
+        "invalid",
+        "rules[0].when",
+    );
     replay(json!({ "disabled": ["spendng"] })).await.refused(422, "invalid", "the nearest is spending");
 
     let old = refund(&agent, 1, 5).await;
@@ -82,7 +86,10 @@ async fn a_habit_becomes_a_suggestion_that_changes_nothing_until_it_is_adopted()
     let listed = world.admin.get("/v1/agents/coder/suggestions").await.expect(200);
     assert_eq!(column(&listed["suggestions"], "title"), ["Always run Bash `cargo test -p *`"]);
     let suggestion = &listed["suggestions"][0];
-    assert_eq!((&suggestion["approved"], &suggestion["replay"]["summary"]), (&json!(5), &json!("5 fewer interruptions")));
+    assert_eq!(
+        (&suggestion["approved"], &suggestion["replay"]["summary"]),
+        (&json!(5), &json!("5 fewer interruptions"))
+    );
     assert_eq!(suggestion["replay"]["changes"][0]["preview"], "cargo test -p crate4");
     assert_eq!(bash(&agent, "cargo test -p new").await["status"], "pending");
 
@@ -90,7 +97,10 @@ async fn a_habit_becomes_a_suggestion_that_changes_nothing_until_it_is_adopted()
     Answer::to(adopt.header("if-match", format!("\"{}\"", suggestion["policy_version"]))).await.expect(200);
     assert_eq!(bash(&agent, "cargo test -p newer").await["status"], "allowed");
     assert_eq!(world.admin.get("/v1/agents/coder/suggestions").await["suggestions"], json!([]));
-    assert_eq!(world.admin.get(&path(&rare, "/suggestion")).await["suggestion"]["title"], "Always run Bash `make docs`");
+    assert_eq!(
+        world.admin.get(&path(&rare, "/suggestion")).await["suggestion"]["title"],
+        "Always run Bash `make docs`"
+    );
 
     let push = bash(&agent, "git push origin topic9").await;
     let offer = world.admin.get(&path(&push, "/suggestion")).await.expect(200);
@@ -104,7 +114,8 @@ async fn insights_count_what_the_reader_may_see() {
     refund(&agent, 0, 1).await;
     world.skip("40d");
 
-    let (quick, slow, rejected) = (refund(&agent, 1, 99).await, refund(&agent, 2, 99).await, refund(&agent, 3, 99).await);
+    let (quick, slow, rejected) =
+        (refund(&agent, 1, 99).await, refund(&agent, 2, 99).await, refund(&agent, 3, 99).await);
     refund(&agent, 4, 1).await;
     agent.submit(json!({ "tool": "deploy", "impact": 75 })).await;
     ana.decide(&quick, json!({ "action": "approve", "read_ms": 400 })).await.expect(200);

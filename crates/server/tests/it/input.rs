@@ -30,7 +30,8 @@ async fn bad_submissions_are_refused_by_name_and_store_nothing() {
         (json!({ "title": "🙂".repeat(1001) }).to_string(), 422, "limit of 1000 characters"),
         (with_arguments(format!("\"{}\"", "x".repeat(8 << 20))), 413, "limit of 8 MiB"),
     ] {
-        let code = [(400, "malformed"), (413, "too_large"), (422, "invalid")].iter().find(|it| it.0 == status).unwrap().1;
+        let code =
+            [(400, "malformed"), (413, "too_large"), (422, "invalid")].iter().find(|it| it.0 == status).unwrap().1;
         agent.post("/v1/requests", body).await.refused(status, code, words);
     }
     assert_eq!(world.admin.cursor().await, cursor);
@@ -49,7 +50,9 @@ async fn odd_but_valid_input_is_stored_whole() {
     }
     assert_eq!(read["decision"]["reason"], "c\0d");
 
-    let untidy = agent.submit(json!({ "tool": "x", "categories": ["External Communication"], "lease": "10 min", "impact": 5.0 })).await;
+    let untidy = agent
+        .submit(json!({ "tool": "x", "categories": ["External Communication"], "lease": "10 min", "impact": 5.0 }))
+        .await;
     assert_eq!((&untidy["categories"], untidy.text("lease")), (&json!(["external_communication"]), "10m"));
     agent.submit(format!(r#"{{"tool": "x", "arguments": {}{}}}"#, "[".repeat(99), "]".repeat(99))).await;
 }

@@ -38,7 +38,10 @@ async fn a_rejection_needs_a_reason_and_the_agent_gets_it() {
     for claimant in ["one", "two"] {
         let result = agent.claim(&request, claimant, 0).await.expect(200);
         assert_eq!((&result["run"], result.get("arguments")), (&json!(false), None));
-        assert_eq!(result["message"], "Rejected by admin@example.com: Wrong customer. Nothing ran. Do not retry it unchanged.");
+        assert_eq!(
+            result["message"],
+            "Rejected by admin@example.com: Wrong customer. Nothing ran. Do not retry it unchanged."
+        );
     }
     agent.post(&path(&request, "/outcome"), json!({ "result": "failed" })).await.refused(409, "not_claimed", "");
 }
@@ -63,7 +66,8 @@ async fn a_key_makes_a_submission_idempotent_for_one_agent() {
     let world = World::new().await;
     let (agent, other) = (world.held_agent().await, world.agent("other", json!({})).await);
     let first = agent.submit(r#"{"key": "k", "tool": "t", "arguments": {"a": 1, "b": 2}}"#).await;
-    let again = agent.post("/v1/requests", r#"{"tool": "t", "arguments": {"b":2,"a":1}, "key": "k", "title": null}"#).await;
+    let again =
+        agent.post("/v1/requests", r#"{"tool": "t", "arguments": {"b":2,"a":1}, "key": "k", "title": null}"#).await;
     assert_eq!(again.expect(200)["id"], first["id"]);
     let changed = r#"{"key": "k", "tool": "t", "arguments": {"a": 1, "b": 3}}"#;
     agent.post("/v1/requests", changed).await.refused(409, "key_reused", first.text("id"));
@@ -143,9 +147,15 @@ async fn a_rejected_call_sent_again_is_held_and_shows_the_rejection() {
     world.skip("1h");
     let again = agent.submit(call(0, "all")).await;
     let rejection = &again["precedent"]["last_rejection"];
-    assert_eq!((again.text("status"), &rejection["reason"], &rejection["same_call"]), ("pending", &json!("Not to everyone"), &json!(true)));
+    assert_eq!(
+        (again.text("status"), &rejection["reason"], &rejection["same_call"]),
+        ("pending", &json!("Not to everyone"), &json!(true))
+    );
     let like = agent.submit(call(75, "ana")).await;
-    assert_eq!((&like["precedent"]["rejected"], &like["precedent"]["last_rejection"]["same_call"]), (&json!(1), &json!(false)));
+    assert_eq!(
+        (&like["precedent"]["rejected"], &like["precedent"]["last_rejection"]["same_call"]),
+        (&json!(1), &json!(false))
+    );
     world.skip("25h");
     assert_eq!(agent.submit(call(0, "all")).await["status"], "allowed");
 }

@@ -13,8 +13,11 @@ async fn submitted_on_one_node_decided_on_a_second_and_claimed_on_a_third() {
     let agent = world.agent("agent", json!({ "ask_timeout": "1s" })).await;
     let (request, timed) = (agent.submit_any().await, agent.submit(json!({ "tool": "x", "impact": 75 })).await);
     let (claimant, reviewer) = (agent.via(&third), world.admin.via(&second));
-    let (claim, timed_claim, _) =
-        tokio::join!(claimant.claim(&request, "one", 30), claimant.claim(&timed, "one", 30), reviewer.approve(&request));
+    let (claim, timed_claim, _) = tokio::join!(
+        claimant.claim(&request, "one", 30),
+        claimant.claim(&timed, "one", 30),
+        reviewer.approve(&request)
+    );
     assert_eq!((&claim["run"], &timed_claim["run"]), (&json!(true), &json!(true)));
     let entries = column(&world.admin.get("/v1/audit").await["entries"], "type");
     assert_eq!(entries.iter().filter(|kind| *kind == "request.proceeded").count(), 1, "a deadline fires once");
@@ -35,7 +38,11 @@ async fn twenty_reviewers_and_twenty_claimants_make_one_decision_and_one_permiss
             let request = request.clone();
             race.spawn(async move {
                 let decide = async {
-                    if (n + round) % 5 == 0 { reviewer.reject(&request, "No").await } else { reviewer.approve(&request).await }
+                    if (n + round) % 5 == 0 {
+                        reviewer.reject(&request, "No").await
+                    } else {
+                        reviewer.approve(&request).await
+                    }
                 };
                 let name = n.to_string();
                 tokio::join!(claimant.claim(&request, &name, 30), decide)
@@ -58,7 +65,8 @@ async fn nothing_is_missed_when_the_databases_connections_are_killed() {
     let url = format!("/v1/changes?wait=30&after={}", world.admin.via(&second).cursor().await);
     if world.database.is_postgres() {
         let listeners = "SELECT pg_terminate_backend(pid)::text FROM pg_stat_activity WHERE query LIKE 'LISTEN%'";
-        crate::harness::eventually("a listener is killed", async || !world.database.sql(listeners).await.is_empty()).await;
+        crate::harness::eventually("a listener is killed", async || !world.database.sql(listeners).await.is_empty())
+            .await;
     }
     let follower = world.admin.via(&second);
     let (page, request) = tokio::join!(follower.get(&url), agent.submit_any());
@@ -73,7 +81,10 @@ async fn a_stop_answers_waiting_calls_and_a_restart_loses_nothing() {
     let World { server, admin, database } = world;
     let unclaimed = database.sql("SELECT private FROM requests").await;
     let stop = async {
-        crate::harness::eventually("the claim waits", async || database.sql("SELECT private FROM requests").await != unclaimed).await;
+        crate::harness::eventually("the claim waits", async || {
+            database.sql("SELECT private FROM requests").await != unclaimed
+        })
+        .await;
         tokio::task::spawn_blocking(|| server.stop()).await.unwrap();
     };
     tokio::join!(agent.claim(&request, "one", 60), stop).0.expect(202);
@@ -149,7 +160,8 @@ async fn postgres_over_tls_checks_the_certificate() {
         assert!(open("sslmode=require").err().unwrap().detail.contains("certificate"));
         assert_eq!(open(&format!("sslmode=verify-full&sslrootcert={authority}")).unwrap().is_empty(), Ok(true));
     }
-    let refusal = Operator::open(&Config::new("postgres://ana:hunter2@127.0.0.1/db?sslrootcert=/no/such/file")).err().unwrap();
+    let refusal =
+        Operator::open(&Config::new("postgres://ana:hunter2@127.0.0.1/db?sslrootcert=/no/such/file")).err().unwrap();
     assert!(refusal.detail.contains("/no/such/file") && !refusal.detail.contains("hunter2"), "{refusal}");
 }
 

@@ -7,14 +7,19 @@ use crate::harness::{World, column, path};
 #[tokio::test]
 async fn an_invite_works_once_and_no_secret_is_stored() {
     let world = World::new().await;
-    let invited = world.admin.post("/v1/members", json!({ "email": " Ana@Example.com ", "role": "reviewer" })).await.expect(201);
+    let invited =
+        world.admin.post("/v1/members", json!({ "email": " Ana@Example.com ", "role": "reviewer" })).await.expect(201);
     assert_eq!(invited["email"], "ana@example.com");
     let again = world.admin.post("/v1/members", json!({ "email": "ANA@example.com", "role": "admin" })).await;
     again.refused(409, "name_taken", "already a member");
 
     let anyone = world.admin.with_token("");
     let sign_in = async |invite: &str| anyone.post("/v1/sign-in", json!({ "invite": format!("  {invite}\r\n") })).await;
-    anyone.with_token(invited.text("invite").split('#').nth(1).unwrap()).get("/v1/me").await.refused(401, "unauthorized", "");
+    anyone.with_token(invited.text("invite").split('#').nth(1).unwrap()).get("/v1/me").await.refused(
+        401,
+        "unauthorized",
+        "",
+    );
     let signed_in = sign_in(invited.text("invite")).await.expect(201);
     assert_eq!(anyone.with_token(signed_in.text("token")).get("/v1/me").await.json, signed_in["me"]);
     sign_in(invited.text("invite")).await.refused(401, "unauthorized", "has been used");
@@ -140,5 +145,9 @@ async fn policies_keep_their_versions_and_honour_if_match() {
     world.admin.put(policy, json!({ "always_ask": ["legal"] })).await.refused(422, "invalid", "legal");
     world.admin.patch("/v1/organization", json!({ "categories": ["Legal"] })).await.expect(200);
     world.admin.put(policy, json!({ "always_ask": ["legal"] })).await.expect(200);
-    world.admin.patch("/v1/organization", json!({ "categories": [] })).await.refused(422, "invalid", "the policy of agent");
+    world.admin.patch("/v1/organization", json!({ "categories": [] })).await.refused(
+        422,
+        "invalid",
+        "the policy of agent",
+    );
 }

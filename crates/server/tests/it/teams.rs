@@ -22,7 +22,10 @@ async fn two_approvals_from_one_member_count_once_even_in_a_race() {
         for answer in [one, two] {
             assert_eq!((answer.text("status"), column(&answer["approvals"], "by").len()), ("pending", 1));
         }
-        assert_eq!(column(&world.admin.approve(&request).await["approvals"], "by"), ["ana@example.com", "admin@example.com"]);
+        assert_eq!(
+            column(&world.admin.approve(&request).await["approvals"], "by"),
+            ["ana@example.com", "admin@example.com"]
+        );
         assert_eq!(agent.claim(&request, "one", 0).await["run"], true);
     }
 }
@@ -126,15 +129,23 @@ async fn the_stricter_of_the_baseline_and_the_policy_wins() {
 #[tokio::test]
 async fn a_waiver_covers_only_so_many_calls_a_day() {
     let world = World::new().await;
-    let rule = json!({ "tool": "refund", "when": "arguments.amount <= 50", "mode": "run", "waive": "spending", "per_day": 2 });
+    let rule =
+        json!({ "tool": "refund", "when": "arguments.amount <= 50", "mode": "run", "waive": "spending", "per_day": 2 });
     let agent = world.agent("agent", json!({ "rules": [rule] })).await;
     let refund = async |amount: u32| {
         let sent = json!({ "tool": "refund", "arguments": { "amount": amount }, "categories": ["spending"] });
         agent.submit(sent).await.text("status").to_owned()
     };
-    assert_eq!([refund(51).await, refund(1).await, refund(2).await, refund(3).await], ["pending", "allowed", "allowed", "pending"]);
+    assert_eq!(
+        [refund(51).await, refund(1).await, refund(2).await, refund(3).await],
+        ["pending", "allowed", "allowed", "pending"]
+    );
     world.skip("25h");
     assert_eq!(refund(4).await, "allowed");
     let builder = world.member("bo", "builder").await;
-    builder.post("/v1/agents", json!({ "name": "bot", "policy": { "rules": [rule] } })).await.refused(403, "forbidden", "only an admin");
+    builder.post("/v1/agents", json!({ "name": "bot", "policy": { "rules": [rule] } })).await.refused(
+        403,
+        "forbidden",
+        "only an admin",
+    );
 }

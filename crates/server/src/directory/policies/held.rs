@@ -69,7 +69,8 @@ pub fn hold(tx: &mut Tx<'_>, entry: &AgentEntry, policy: &Policy, because: Vec<S
 /// Applies a change that has just been approved, unless it no longer fits.
 pub fn apply_held_change(tx: &mut Tx<'_>, life: &mut Life) -> Result<()> {
     let (entry, sent, now) = (tx.agent(life.state().agent_id)?, life.request.sent.clone(), tx.now);
-    let change: Change = serde_json::from_str(sent.arguments.as_ref().map_or("", Arguments::text)).map_err(unavailable)?;
+    let change: Change =
+        serde_json::from_str(sent.arguments.as_ref().map_or("", Arguments::text)).map_err(unavailable)?;
     let fits = match entry.agent.policy_version == life.state().policy_version {
         true => check(tx, &entry.agent, &change.after),
         false => Err(Code::PolicyChanged.because("the policy has changed since this was asked")),

@@ -30,7 +30,8 @@ pub const BASELINE: AgentId = AgentId(0);
 pub fn compiled(scope: &mut Scope<'_>, agent: AgentId, version: u64) -> Result<Arc<Compiled>> {
     let sql = "SELECT doc FROM policies WHERE org = $1 AND agent = $2 AND version = $3";
     let stored = scope.db.one(sql, params![scope.org, agent, version], |row| row.doc::<PolicyVersion>(0))?;
-    let policy = stored.map_or_else(|| Policy { unlisted: Unlisted::Deny, ..Policy::default() }, |stored| stored.policy);
+    let policy =
+        stored.map_or_else(|| Policy { unlisted: Unlisted::Deny, ..Policy::default() }, |stored| stored.policy);
     Compiled::new(policy).map(Arc::new)
 }
 
@@ -51,7 +52,11 @@ pub fn propose(tx: &mut Tx<'_>, entry: &AgentEntry, policy: &Policy) -> Result<O
     }
     check(tx, &entry.agent, policy)?;
     if !tx.caller.may(Permission::ManageAgents) {
-        let because = if is_new { vec!["a builder created this agent".into()] } else { loosenings(entry.policy.policy(), policy) };
+        let because = if is_new {
+            vec!["a builder created this agent".into()]
+        } else {
+            loosenings(entry.policy.policy(), policy)
+        };
         if !because.is_empty() {
             return held::hold(tx, entry, policy, because).map(Some);
         }

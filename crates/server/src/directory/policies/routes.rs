@@ -48,7 +48,8 @@ fn unchanged(headers: &HeaderMap, version: u64) -> Result<()> {
     if tags.to_str().is_ok_and(|tags| tags.split(',').map(str::trim).any(matches)) {
         return Ok(());
     }
-    Err(Code::PolicyChanged.because(format!("someone has changed this policy since you read it; it is at version {version}")))
+    Err(Code::PolicyChanged
+        .because(format!("someone has changed this policy since you read it; it is at version {version}")))
 }
 
 fn versions(scope: &mut Scope<'_>, agent: AgentId) -> Result<PolicyVersions> {
@@ -59,7 +60,11 @@ fn versions(scope: &mut Scope<'_>, agent: AgentId) -> Result<PolicyVersions> {
 /// Read an agent's policy. The `ETag` is its version.
 #[utoipa::path(get, path = "/v1/agents/{id}/policy", tag = "policies", params(("id" = String, Path, description = "An id or a name")),
     responses((status = 200, body = Policy)))]
-async fn show_policy(State(node): Shared, member: Permitted<to::CreateAgents>, Path(id): Path<String>) -> Reply<Response> {
+async fn show_policy(
+    State(node): Shared,
+    member: Permitted<to::CreateAgents>,
+    Path(id): Path<String>,
+) -> Reply<Response> {
     let entry = node.read(&member, move |scope| agents::managed(scope, &id)).await?;
     Ok(tagged(entry.agent.policy_version, entry.policy.policy()))
 }
@@ -158,7 +163,8 @@ fn set_baseline(tx: &mut Tx<'_>, headers: &HeaderMap, policy: &Policy) -> Result
         return Ok(tagged(version, policy));
     }
     policy.check_categories(&settings.categories)?;
-    let last = tx.db.number("SELECT MAX(version) FROM policies WHERE org = $1 AND agent = $2", params![org, BASELINE])?;
+    let last =
+        tx.db.number("SELECT MAX(version) FROM policies WHERE org = $1 AND agent = $2", params![org, BASELINE])?;
     let version = last.unwrap_or(0) as u64 + 1;
     let new = PolicyVersion { version, at: tx.now, by: tx.caller.actor(), policy: policy.clone() };
     let data = add_version(tx, BASELINE, &new, before.unwrap_or(&Policy::default()))?;

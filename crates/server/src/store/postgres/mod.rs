@@ -56,10 +56,12 @@ impl Drop for Background {
 
 impl Postgres {
     pub fn connect(target: &Target) -> Result<Self> {
-        let runtime = Background(Some(tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(unavailable)?));
+        let runtime =
+            Background(Some(tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(unavailable)?));
         let client = runtime.block_on(async {
             let connecting = tokio::time::timeout(Duration::from_secs(10), target.config.connect(target.tls.clone()));
-            let (client, connection) = connecting.await.map_err(|_| unavailable("it does not answer"))?.map_err(failed)?;
+            let (client, connection) =
+                connecting.await.map_err(|_| unavailable("it does not answer"))?.map_err(failed)?;
             tokio::spawn(connection);
             client.batch_execute(SESSION).await.map_err(failed)?;
             Ok(client)
@@ -91,7 +93,11 @@ impl Postgres {
 }
 
 /// Sends what is unsent and then `last`, in one round trip.
-async fn after<T>(client: &Client, unsent: Vec<(Statement, Vec<Owned>)>, last: impl Future<Output = Result<T>>) -> Result<T> {
+async fn after<T>(
+    client: &Client,
+    unsent: Vec<(Statement, Vec<Owned>)>,
+    last: impl Future<Output = Result<T>>,
+) -> Result<T> {
     let mut earlier: Vec<_> =
         unsent.iter().map(|(statement, params)| Box::pin(maybe_done(client.execute_raw(statement, params)))).collect();
     // A statement joins the connection's queue when it is first polled.
@@ -115,10 +121,16 @@ impl Db for Postgres {
         Ok(())
     }
 
-    fn each(&mut self, sql: &'static str, params: &[Value<'_>], row: &mut dyn FnMut(&dyn Row) -> Result<()>) -> Result<()> {
+    fn each(
+        &mut self,
+        sql: &'static str,
+        params: &[Value<'_>],
+        row: &mut dyn FnMut(&dyn Row) -> Result<()>,
+    ) -> Result<()> {
         let (statement, unsent) = (self.statement(sql)?, std::mem::take(&mut self.unsent));
         self.runtime.block_on(after(&self.client, unsent, async {
-            let mut rows = pin!(self.client.query_raw(&statement, params.iter().map(Owned::from)).await.map_err(failed)?);
+            let mut rows =
+                pin!(self.client.query_raw(&statement, params.iter().map(Owned::from)).await.map_err(failed)?);
             while let Some(next) = rows.try_next().await.map_err(failed)? {
                 row(&next)?;
             }
@@ -128,7 +140,8 @@ impl Db for Postgres {
 
     fn script(&mut self, sql: &str) -> Result<()> {
         let unsent = std::mem::take(&mut self.unsent);
-        self.runtime.block_on(after(&self.client, unsent, async { self.client.batch_execute(sql).await.map_err(failed) }))
+        self.runtime
+            .block_on(after(&self.client, unsent, async { self.client.batch_execute(sql).await.map_err(failed) }))
     }
 
     fn begin(&mut self, organizations: &[OrganizationId]) -> Result<Time> {

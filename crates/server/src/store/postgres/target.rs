@@ -30,9 +30,11 @@ impl Target {
         let (base, query) = url.split_once('?').unwrap_or((url, ""));
         let is_ours = |pair: &&str| pair.starts_with("sslmode=") || pair.starts_with("sslrootcert=");
         let theirs: Vec<_> = query.split('&').filter(|pair| !is_ours(pair)).collect();
-        let setting = |name| url::form_urlencoded::parse(query.as_bytes()).find(|pair| pair.0 == name).map(|pair| pair.1);
+        let setting =
+            |name| url::form_urlencoded::parse(query.as_bytes()).find(|pair| pair.0 == name).map(|pair| pair.1);
 
-        let mut config: Config = format!("{base}?{}", theirs.join("&")).parse().map_err(|cause| invalid(explain(&cause)))?;
+        let mut config: Config =
+            format!("{base}?{}", theirs.join("&")).parse().map_err(|cause| invalid(explain(&cause)))?;
         let authority = setting("sslrootcert").filter(|file| file != "system");
         let encrypted = match setting("sslmode").as_deref() {
             Some("disable") => false,
@@ -52,14 +54,17 @@ impl Target {
             .keepalives_interval(patience)
             .keepalives_retries(2)
             .tcp_user_timeout(patience * 3);
-        let tls = tls(encrypted, authority.as_deref()).map_err(|cause| invalid(format!("its certificate authority: {cause}")))?;
+        let tls = tls(encrypted, authority.as_deref())
+            .map_err(|cause| invalid(format!("its certificate authority: {cause}")))?;
         Ok(Self { config, tls: MakeRustlsConnect::new(tls) })
     }
 }
 
 fn is_local(host: &Host) -> bool {
     match host {
-        Host::Tcp(name) => name == "localhost" || name.parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback()),
+        Host::Tcp(name) => {
+            name == "localhost" || name.parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback())
+        }
         #[cfg(unix)]
         Host::Unix(_) => true,
     }

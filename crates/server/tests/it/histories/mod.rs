@@ -118,7 +118,8 @@ impl History {
         match step {
             Step::Submit { impact } => {
                 let n = self.submitted.len();
-                let body = format!(r#"{{"key": "{n}", "tool": "pay", "impact": {impact}, "arguments": {}}}"#, arguments(n));
+                let body =
+                    format!(r#"{{"key": "{n}", "tool": "pay", "impact": {impact}, "arguments": {}}}"#, arguments(n));
                 self.submitted.push((body.clone(), self.agent.submit(body).await));
                 self.model.submit(impact);
             }
@@ -151,7 +152,11 @@ impl History {
             }
             Step::Advance { minutes, awake } => {
                 let length = sayso_core::time::Duration::minutes(minutes.into());
-                if awake { self.world.server.skip_time(length) } else { self.world.server.sleep_through(length) }
+                if awake {
+                    self.world.server.skip_time(length)
+                } else {
+                    self.world.server.sleep_through(length)
+                }
                 self.model.advance(minutes, awake);
             }
             Step::Restart => {
@@ -173,7 +178,10 @@ impl History {
         assert_eq!(claimed["run"] == true, may_run, "{}", claimed.raw);
         assert_eq!(claimed.raw.contains(&arguments(index)), may_run, "{}", claimed.raw);
         if may_run && reports {
-            self.agent.post(&path(request, "/outcome"), json!({ "claimant": name, "result": "succeeded" })).await.expect(200);
+            self.agent
+                .post(&path(request, "/outcome"), json!({ "claimant": name, "result": "succeeded" }))
+                .await
+                .expect(200);
             self.model.requests[index].reported = true;
         }
     }
@@ -183,20 +191,25 @@ impl History {
         let admin = &self.world.admin;
         let changes = admin.get(&format!("/v1/changes?after={}", self.cursor)).await.expect(200);
         self.cursor = changes.text("cursor").into();
-        self.followed.extend(column(&changes["requests"], "id").into_iter().zip(changes["requests"].as_array().unwrap().clone()));
+        self.followed.extend(
+            column(&changes["requests"], "id").into_iter().zip(changes["requests"].as_array().unwrap().clone()),
+        );
 
         let lists = [admin.get("/v1/requests").await, admin.get("/v1/requests?status=allowed").await];
         let listed: Vec<_> = lists.iter().flat_map(|list| list["requests"].as_array().unwrap()).collect();
         assert_eq!(listed.len(), self.submitted.len());
         for (index, ((_, first), expected)) in self.submitted.iter().zip(&self.model.requests).enumerate() {
-            let (id, request) = (first.text("id"), *listed.iter().find(|request| request["id"] == first["id"]).unwrap());
+            let (id, request) =
+                (first.text("id"), *listed.iter().find(|request| request["id"] == first["id"]).unwrap());
             let decider = request["decision"]["by"].as_str().filter(|by| by.contains('@')).map(String::from);
             assert_eq!(
                 (request["status"].as_str(), request["permission"].as_str(), decider, !request["outcome"].is_null()),
                 (Some(expected.status), expected.permission, expected.decider.map(email), expected.reported),
                 "request {index} is not as the model has it: {request}"
             );
-            assert!(request["digest"] == first["digest"] && lists.iter().any(|list| list.raw.contains(&arguments(index))));
+            assert!(
+                request["digest"] == first["digest"] && lists.iter().any(|list| list.raw.contains(&arguments(index)))
+            );
             assert_eq!(column(&request["timeline"], "event"), self.recorded[id], "the ledger and the timeline differ");
             assert_eq!(self.followed.get(id), (expected.status != "allowed").then_some(request), "the feed is stale");
         }
@@ -212,7 +225,10 @@ impl History {
         for entry in serde_json::from_str::<Entries>(&page.raw).unwrap().entries {
             assert_eq!((entry.seq, entry.prev, entry.hash), (self.head.seq + 1, self.head.hash, entry.chained_hash()));
             self.head = entry.cursor();
-            self.recorded.entry(entry.subject).or_default().extend(entry.kind.strip_prefix("request.").map(String::from));
+            self.recorded
+                .entry(entry.subject)
+                .or_default()
+                .extend(entry.kind.strip_prefix("request.").map(String::from));
         }
     }
 }
@@ -220,7 +236,13 @@ impl History {
 #[test]
 fn the_promises_hold_after_every_step_of_random_histories() {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let seeded = Config { cases: 40, rng_seed: RngSeed::Fixed(7296), failure_persistence: None, max_shrink_iters: 200, ..Config::default() };
+    let seeded = Config {
+        cases: 40,
+        rng_seed: RngSeed::Fixed(7296),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..Config::default()
+    };
     let reached = parking_lot::Mutex::new(BTreeSet::new());
     proptest!(contextualize_config(seeded), |(rule in rule(), steps in vec(step(), 1..50))| {
         runtime.block_on(async {
@@ -233,7 +255,8 @@ fn the_promises_hold_after_every_step_of_random_histories() {
         });
     });
     let endings = ["denied", "expired", "rejected", "withdrawn"].map(|status| (status, None));
-    let permits = ["approved", "proceeded"].map(|status| ["claimed", "void"].map(|permission| (status, Some(permission))));
+    let permits =
+        ["approved", "proceeded"].map(|status| ["claimed", "void"].map(|permission| (status, Some(permission))));
     for state in endings.iter().chain(permits.as_flattened()) {
         assert!(reached.lock().contains(state), "no history reached {state:?}");
     }

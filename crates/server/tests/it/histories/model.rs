@@ -46,8 +46,17 @@ impl Model {
             (Rule::Run, 70..) => ("pending", Some(ASK_TIMEOUT), true),
             (Rule::Run, _) => ("allowed", None, false),
         };
-        let (deadline, needed) = (timeout.map(|timeout| self.now + timeout), if self.rule == Rule::HoldForTwo { 2 } else { 1 });
-        self.requests.push(Expected { status, impact, deadline, proceeds, needed, permitted_at: self.now, ..Expected::default() });
+        let (deadline, needed) =
+            (timeout.map(|timeout| self.now + timeout), if self.rule == Rule::HoldForTwo { 2 } else { 1 });
+        self.requests.push(Expected {
+            status,
+            impact,
+            deadline,
+            proceeds,
+            needed,
+            permitted_at: self.now,
+            ..Expected::default()
+        });
     }
 
     /// Returns whether the decision is accepted.
