@@ -183,6 +183,17 @@ async function type(text: string, done: (times: number[][]) => void) {
   done(times);
 }
 
+/** Runs in the window: times the inbox's answer to each beginning of a text, with nothing being drawn. */
+const ANSWERS = `return (async (text, times = []) => {
+  for (let length = 1; length <= text.length; length++) {
+    const command = { command: "history", filter: { text: text.slice(0, length) }, offset: 0, limit: 120 };
+    const began = performance.now();
+    await __TAURI_INTERNALS__.invoke("inbox", { command });
+    times.push(performance.now() - began);
+  }
+  return times;
+})(arguments[0])`;
+
 /** Runs in the window: clicks a row, and times it until the frame that shows the card's rows. */
 async function open(title: string, shown: string, done: (time: number) => void) {
   const began = performance.now();
@@ -197,7 +208,7 @@ async function inTheWindow() {
   await window.start("sayso://request/org_0000000000000000/req_1_0");
   await window.click("History");
   await window.sees("of customer");
-  const keystrokes: number[][] = [];
+  const [keystrokes, answers] = [[], []] as [number[][], number[]];
   for (const text of [
     "infrastructure refund",
     "rotate gateway 4711",
@@ -205,8 +216,11 @@ async function inTheWindow() {
     "deploy archive",
     "eu 2 zebra",
   ]) {
+    await sleep(500);
+    answers.push(...(await window.driver.executeScript<number[]>(ANSWERS, text)));
     keystrokes.push(...(await window.driver.executeAsyncScript<number[][]>(type, text)));
   }
+  report(`a search keystroke over ${CACHED}: the inbox alone, ms`, "< 30", ...answers);
   report(`a search keystroke over ${CACHED}: its reply, ms`, "< 30", ...keystrokes.map(([reply]) => reply ?? NaN));
   report(`a search keystroke over ${CACHED}: drawn, ms`, "", ...keystrokes.map(([, drawn]) => drawn ?? NaN));
 

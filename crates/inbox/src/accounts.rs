@@ -95,7 +95,16 @@ impl Account {
         let Record { me, server, this_computer, synced_at, .. } = self.record.lock().clone();
         let (server, waiting) = (server.to_string(), self.cache.waiting_count());
         let Live { ref connection, syncing, clock_offset, .. } = *self.live.lock();
-        api::Account { me, server, this_computer, connection: connection.clone(), synced_at, syncing, waiting, clock_offset }
+        api::Account {
+            me,
+            server,
+            this_computer,
+            connection: connection.clone(),
+            synced_at,
+            syncing,
+            waiting,
+            clock_offset,
+        }
     }
 
     pub fn divergence(&self) -> Option<Notice> {
@@ -117,18 +126,31 @@ impl Inbox {
     }
 
     pub(crate) fn account(&self, id: OrganizationId) -> Result<Arc<Account>> {
-        self.state.lock().accounts.get(&id).cloned().ok_or_else(|| Problem::not_found("organization on this computer").into())
+        self.state
+            .lock()
+            .accounts
+            .get(&id)
+            .cloned()
+            .ok_or_else(|| Problem::not_found("organization on this computer").into())
     }
 
     /// Starts the tasks of an account.
     pub(crate) fn follow(&self, record: Record, token: Option<String>) {
         let id = record.me.organization_id;
-        let signed_out = record.signed_out.as_ref().map(|why| Connection::SignedOut { why: Cause::SignedOut.because(why) });
+        let signed_out =
+            record.signed_out.as_ref().map(|why| Connection::SignedOut { why: Cause::SignedOut.because(why) });
         let connection = signed_out.unwrap_or(Connection::Connecting);
         let client = token.as_ref().and_then(|token| Client::new(&record.server.to_string(), token).ok());
         let account = Arc::new(Account {
             id,
-            live: Mutex::new(Live { connection, unkept: token.is_some(), token, client, syncing: None, clock_offset: 0 }),
+            live: Mutex::new(Live {
+                connection,
+                unkept: token.is_some(),
+                token,
+                client,
+                syncing: None,
+                clock_offset: 0,
+            }),
             record: Mutex::new(record),
             cache: Cache::at(self.shell.folder.join("caches").join(format!("{id}.db"))),
             again: Notify::new(),
@@ -144,7 +166,9 @@ impl Inbox {
     /// Saves an account as it now stands, unless it has been removed or replaced.
     pub(crate) async fn save(&self, account: &Arc<Account>) -> Result<()> {
         let (account, closing) = (account.clone(), self.closing.is_cancelled());
-        let current = move || (closing || !account.stop.is_cancelled()).then(|| (account.id, Some(account.record.lock().clone())));
+        let current = move || {
+            (closing || !account.stop.is_cancelled()).then(|| (account.id, Some(account.record.lock().clone())))
+        };
         self.store.accounts.change(move |_| Ok(Vec::from_iter(current()))).await
     }
 
@@ -166,17 +190,20 @@ impl Inbox {
         let (joining, no_browser) = (self.state.lock().joining.child_token(), Mutex::new(None));
         let open_browser = |page: &str| {
             if let Err(why) = self.shell.desktop.open_link(page) {
-                *no_browser.lock() = Some(Cause::System.because(format!("the browser cannot be opened to sign in: {why}")));
+                *no_browser.lock() =
+                    Some(Cause::System.because(format!("the browser cannot be opened to sign in: {why}")));
                 joining.cancel();
             }
         };
         let signing_in = invite.sign_in(Some(self.shell.device.clone()), open_browser);
-        let cancelled = || no_browser.lock().take().unwrap_or_else(|| Cause::Cancelled.because("signing in was cancelled"));
+        let cancelled =
+            || no_browser.lock().take().unwrap_or_else(|| Cause::Cancelled.because("signing in was cancelled"));
         let signed_in = joining.run_until_cancelled(signing_in).await.ok_or_else(cancelled)??;
 
         let _arranging = self.arranging.lock().await;
         let (me, server, id) = (signed_in.me.clone(), invite.server, signed_in.me.organization_id);
-        let mut record = Record { me, server, this_computer, signed_out: None, synced_at: None, cursor: None, diverged: false };
+        let mut record =
+            Record { me, server, this_computer, signed_out: None, synced_at: None, cursor: None, diverged: false };
         let earlier = self.account(id).ok().map(|account| (account.record.lock().clone(), account.clone()));
         if let Some((old, account)) = &earlier {
             // Any server can claim any id, and must not be able to push a working account out.
@@ -207,7 +234,10 @@ impl Inbox {
 
     /// Puts a token that is only in memory in the keyring, or says why it cannot.
     pub(crate) async fn keep_token(&self, account: &Account) {
-        let Some(token) = Some(account.live.lock()).filter(|live| live.unkept).and_then(|live| live.token.clone()) else { return };
+        let Some(token) = Some(account.live.lock()).filter(|live| live.unkept).and_then(|live| live.token.clone())
+        else {
+            return;
+        };
         let name = account.id.to_string();
         let Ok(kept) = self.with_shell(move |shell| shell.keyring.set(&name, &token)).await else { return };
         account.live.lock().unkept = kept.is_err();
@@ -230,7 +260,9 @@ impl Inbox {
         let this_computer = account.record.lock().this_computer;
         let (token, unkept) = match kept {
             Ok(Some(token)) => (token, false),
-            _ if this_computer => (self.local_invite().await?.sign_in(Some(self.shell.device.clone()), |_| ()).await?.token, true),
+            _ if this_computer => {
+                (self.local_invite().await?.sign_in(Some(self.shell.device.clone()), |_| ()).await?.token, true)
+            }
             Ok(None) => return Err(Cause::SignedOut.because("the keyring holds no token for it")),
             Err(why) => {
                 let failure = no_keyring(&why, &format!("Sayso cannot connect to {}", account.name()));
@@ -291,7 +323,7 @@ impl Inbox {
             true => "Choose “Use on this computer” again",
             false => "Join again with a new invite or your sign-on link",
         };
-        let why = Cause::SignedOut.because(format!("you are signed out of {}. {why} {way_in}", account.name()));
+        let why = Cause::SignedOut.because(format!("{why} {way_in}"));
         account.record.lock().signed_out = Some(why.message.clone());
         let forgotten = self.forget_contents(account, "you were signed out").await;
         account.live.lock().connection = Connection::SignedOut { why };

@@ -71,9 +71,10 @@ impl Inbox {
         };
         if verification.intact && lost_what_was_seen {
             verification.intact = false;
-            verification.summary = "The chain holds together, but lacks entries that this computer has seen: it has been \
+            verification.summary =
+                "The chain holds together, but lacks entries that this computer has seen: it has been \
                                     restored from a backup, cut short or rewritten."
-                .into();
+                    .into();
         }
         Ok(verification)
     }
@@ -81,7 +82,9 @@ impl Inbox {
     pub async fn export(&self, what: Exportable) -> Result<Option<Exported>> {
         let (kind, format) = match &what {
             Exportable::History { filter } if filter.status == Some(Status::Allowed) => {
-                return Err(Failure::invalid("allowed calls are not kept on this computer. Export them from the Audit page"));
+                return Err(Failure::invalid(
+                    "allowed calls are not kept on this computer. Export them from the Audit page",
+                ));
             }
             Exportable::History { .. } => ("history", ExportFormat::Csv),
             Exportable::Ledger { filter, .. } => ("ledger", filter.format.unwrap_or(ExportFormat::Jsonl)),
@@ -93,8 +96,12 @@ impl Inbox {
         self.set_exporting(Some(Progress::default()));
         let rows = match what {
             Exportable::History { filter } => self.export_history(filter, path.clone()).await,
-            Exportable::Ledger { organization, filter } => self.download(organization, Export::Ledger, filter, format, &path).await,
-            Exportable::Report { organization, filter } => self.download(organization, Export::Report, filter, format, &path).await,
+            Exportable::Ledger { organization, filter } => {
+                self.download(organization, Export::Ledger, filter, format, &path).await
+            }
+            Exportable::Report { organization, filter } => {
+                self.download(organization, Export::Report, filter, format, &path).await
+            }
         };
         self.set_exporting(None);
         Ok(Some(Exported { path: path.display().to_string(), rows: rows? }))
@@ -105,8 +112,16 @@ impl Inbox {
         self.changed();
     }
 
-    async fn download(&self, id: OrganizationId, export: Export, filter: ExportFilter, format: ExportFormat, path: &Path) -> Result<u64> {
-        let progress = |it: sayso_client::Progress| self.set_exporting(Some(Progress { done: it.rows, total: it.total }));
+    async fn download(
+        &self,
+        id: OrganizationId,
+        export: Export,
+        filter: ExportFilter,
+        format: ExportFormat,
+        path: &Path,
+    ) -> Result<u64> {
+        let progress =
+            |it: sayso_client::Progress| self.set_exporting(Some(Progress { done: it.rows, total: it.total }));
         let done = self.account(id)?.client()?.export_to_file(export, &filter, path, progress).await?;
         Ok(done.rows.saturating_sub((format == ExportFormat::Csv).into()))
     }
@@ -120,7 +135,13 @@ impl Inbox {
             for account in inbox.accounts_in(filter.organization) {
                 let (organization, mut before) = (account.name(), None);
                 while let found @ [.., last] = &account.cache.find(&filter, before, 1000)?[..] {
-                    for (glance, request) in found.iter().map(|it| account.cache.glance(it.seq)).collect::<Result<Vec<_>>>()?.iter().flatten() {
+                    for (glance, request) in found
+                        .iter()
+                        .map(|it| account.cache.glance(it.seq))
+                        .collect::<Result<Vec<_>>>()?
+                        .iter()
+                        .flatten()
+                    {
                         history_row(&mut text, &organization, glance, request);
                         rows += 1;
                     }

@@ -111,6 +111,7 @@ impl From<rusqlite::Error> for Failure {
 /// The inbox reads only JSON that it wrote.
 impl From<serde_json::Error> for Failure {
     fn from(error: serde_json::Error) -> Self {
-        Cause::Damaged.because(format!("a record that Sayso keeps on this computer is damaged ({:?})", error.classify()))
+        Cause::Damaged
+            .because(format!("a record that Sayso keeps on this computer is damaged ({:?})", error.classify()))
     }
 }

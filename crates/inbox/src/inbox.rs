@@ -83,7 +83,16 @@ impl Inbox {
             opened => (opened?, false),
         };
         let (state, arranging, closing, changes, tasks) = Default::default();
-        let inbox = Self(Arc::new(Shared { shell, store, state, arranging, closing, changes, tasks, runtime: Handle::current() }));
+        let inbox = Self(Arc::new(Shared {
+            shell,
+            store,
+            state,
+            arranging,
+            closing,
+            changes,
+            tasks,
+            runtime: Handle::current(),
+        }));
         if damaged {
             let message = format!(
                 "the file that held your organizations and unsent decisions was damaged, and is now {}.damaged. \
@@ -118,7 +127,10 @@ impl Inbox {
     }
 
     /// Runs a call of the shell that may block.
-    pub(crate) async fn with_shell<T: Send + 'static>(&self, call: impl FnOnce(&Shell) -> T + Send + 'static) -> Result<T> {
+    pub(crate) async fn with_shell<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(&Shell) -> T + Send + 'static,
+    ) -> Result<T> {
         let inbox = self.clone();
         blocking(move || Ok(call(&inbox.shell))).await
     }
@@ -233,7 +245,10 @@ impl Inbox {
     pub async fn save_settings(&self, settings: Settings) -> Result<()> {
         let _arranging = self.arranging.lock().await;
         let (old, new) = (self.settings(), settings.tidy()?);
-        let saved = async { self.apply(&old, &new).await?; self.store.settings.put((), Some(new.clone())).await };
+        let saved = async {
+            self.apply(&old, &new).await?;
+            self.store.settings.put((), Some(new.clone())).await
+        };
         if let Err(failure) = saved.await {
             self.apply(&new, &old).await.ok();
             return Err(failure);

@@ -145,7 +145,8 @@ impl Herald {
 
         let told: Vec<_> = fresh.iter().map(|target| (*target, reminders(&open[target]))).collect();
         self.told.extend(told.clone());
-        let saved = self.inbox.store.notified.change(|_| Ok(told.into_iter().map(|(key, it)| (key, Some(it))).collect()));
+        let saved =
+            self.inbox.store.notified.change(|_| Ok(told.into_iter().map(|(key, it)| (key, Some(it))).collect()));
         saved.await.ok();
         None
     }
@@ -168,7 +169,8 @@ impl Herald {
                 }
             }
             if is_online {
-                self.told.retain(|it, _| it.organization != account.id || account.cache.waiting_one(it.request).is_some());
+                self.told
+                    .retain(|it, _| it.organization != account.id || account.cache.waiting_one(it.request).is_some());
             }
         }
         (open, fresh)
@@ -183,7 +185,8 @@ impl Herald {
         let notification = match fresh {
             [target] if !in_summary => {
                 let (target, account) = (*target, self.inbox.account(target.organization).ok()?);
-                let request = self.inbox.with_cache(&account, move |cache| cache.get(target.request, None)).await.ok()?;
+                let request =
+                    self.inbox.with_cache(&account, move |cache| cache.get(target.request, None)).await.ok()?;
                 let request = request.filter(|request| request.state.status == Status::Pending)?;
                 let (now, offset) = (self.inbox.shell.desktop.now(), account.live.lock().clock_offset);
                 let when = |at: Time| by_the_clock(Time(at.0 - offset), now, &TimeZone::system());
@@ -199,11 +202,15 @@ impl Herald {
                 requests.extend(absorbed.flat_map(|shown| &shown.requests).filter(|target| open.contains_key(target)));
                 self.shown.retain(|shown| Some(shown.id) != so_far);
                 self.close_where(|shown| shown.is_summary);
-                summary(so_far.unwrap_or_else(|| self.next_id()), requests.iter().map(|target| &*open[target]).collect())
+                summary(
+                    so_far.unwrap_or_else(|| self.next_id()),
+                    requests.iter().map(|target| &*open[target]).collect(),
+                )
             }
         };
         let id = notification.id;
-        self.inbox.state.lock().notified = fresh.first().filter(|_| requests.len() == 1).map(|target| (*target, Instant::now().into()));
+        self.inbox.state.lock().notified =
+            fresh.first().filter(|_| requests.len() == 1).map(|target| (*target, Instant::now().into()));
         self.shown.push(Shown { id, requests, is_summary: in_summary || fresh.len() > 1 });
         self.inbox.shell.notifier.show(notification);
         Some(id)
@@ -218,7 +225,8 @@ impl Herald {
             id.iter().filter(|_| !stands).for_each(|id| notifier.close(*id));
             stands
         });
-        let news = outbox.values().filter(|it| it.delivery != Delivery::Sending && !self.warnings.contains_key(&it.target));
+        let news =
+            outbox.values().filter(|it| it.delivery != Delivery::Sending && !self.warnings.contains_key(&it.target));
         let news: Vec<_> = news.collect();
         let Some(first) = news.first() else { return };
         let id = (!self.inbox.is_on_screen()).then(|| self.next_id());
@@ -226,7 +234,12 @@ impl Herald {
         if let Some(id) = id {
             let others = if news.len() > 1 { format!(" and {} more", news.len() - 1) } else { String::new() };
             let place = Place::Request { target: first.target, reject: false };
-            self.inbox.shell.notifier.show(reviewable(id, format!("{}{others}", first.about), first.message.clone(), place));
+            self.inbox.shell.notifier.show(reviewable(
+                id,
+                format!("{}{others}", first.about),
+                first.message.clone(),
+                place,
+            ));
         }
     }
 
@@ -273,11 +286,15 @@ fn single(id: u64, target: Target, request: &Request, notice: Notice) -> Notific
         press: Press::Decide(target, NewDecision { digest: state.digest, action, reason: None, answer, read_ms: None }),
     };
     // An option that reads like one of our own buttons would decide where the reviewer meant to look.
-    let poses = |option: &String| ["review", "reject"].contains(&option.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase().as_str());
+    let poses = |option: &String| {
+        ["review", "reject"].contains(&option.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase().as_str())
+    };
     if notice.options.is_empty() || notice.options.iter().any(poses) {
         notification.buttons.push(Button { label: "Reject…".into(), press: Press::Open(card(true)) });
     } else {
-        notification.buttons.extend(notice.options.iter().map(|option| decide(option, Action::Answer, Some(option.clone()))));
+        notification
+            .buttons
+            .extend(notice.options.iter().map(|option| decide(option, Action::Answer, Some(option.clone()))));
     }
     notification.buttons.extend(notice.approvable.then(|| decide("Approve", Action::Approve, None)));
     notification
@@ -304,7 +321,8 @@ mod tests {
     #[test]
     fn a_deadline_is_given_in_local_time_with_its_day_unless_that_is_today() {
         let (now, zone) = ("2027-01-04T09:00:00Z".parse().unwrap(), TimeZone::fixed(jiff::tz::offset(2)));
-        let worded = ["2027-01-04T09:10:59Z", "2027-01-04T23:30:00Z"].map(|at| by_the_clock(at.parse().unwrap(), now, &zone));
+        let worded =
+            ["2027-01-04T09:10:59Z", "2027-01-04T23:30:00Z"].map(|at| by_the_clock(at.parse().unwrap(), now, &zone));
         assert_eq!(worded, ["at 11:10", "on 5 Jan at 01:30"]);
     }
 }

@@ -93,11 +93,14 @@ impl Unsent {
         let noun = self.noun();
         let (delivery, message) = match (&self.lost, connection) {
             (Some(lost), _) => (Delivery::Lost, lost.clone()),
-            _ if self.stale => {
-                (Delivery::NeedsConfirming, format!("Your {noun} could not be sent within five minutes. Do you still mean it?"))
-            }
+            _ if self.stale => (
+                Delivery::NeedsConfirming,
+                format!("Your {noun} could not be sent within five minutes. Do you still mean it?"),
+            ),
             (_, Some(Connection::Online)) if !self.tried => (Delivery::Sending, format!("Sending your {noun}…")),
-            _ if self.tried => (Delivery::NotSent, format!("Not sent yet, or the reply was lost. Sayso will send your {noun} again.")),
+            _ if self.tried => {
+                (Delivery::NotSent, format!("Not sent yet, or the reply was lost. Sayso will send your {noun} again."))
+            }
             _ => (Delivery::NotSent, format!("Not sent yet. Your {noun} goes out when the server can be reached.")),
         };
         let NewDecision { action, reason, answer, .. } = self.decision.clone();
@@ -126,7 +129,8 @@ impl Inbox {
     }
 
     pub async fn decide(&self, decisions: Vec<Decided>) -> Result<()> {
-        let is_unread = |it: &Decided| it.decision.action != Action::Reject && !self.state.lock().seen.contains(&it.target);
+        let is_unread =
+            |it: &Decided| it.decision.action != Action::Reject && !self.state.lock().seen.contains(&it.target);
         let is_pending = |it: &Decided| self.pending(it.target).is_some();
         if decisions.iter().any(|it| is_unread(it) && is_pending(it)) {
             return Err(Failure::invalid("open each request before you approve or answer it"));
@@ -166,7 +170,9 @@ impl Inbox {
         }
         let is_blank = |text: &Option<String>| text.as_deref().is_none_or(|text| text.trim().is_empty());
         let refusal = match decision.action {
-            Action::Reject => is_blank(&decision.reason).then_some("a rejection needs a reason, which the agent will get"),
+            Action::Reject => {
+                is_blank(&decision.reason).then_some("a rejection needs a reason, which the agent will get")
+            }
             Action::Answer if !glance.is_question => Some("this is an action: approve it or reject it"),
             Action::Answer => is_blank(&decision.answer).then_some("the answer is empty"),
             Action::Approve if glance.is_question => Some("this is a question: answer it or reject it"),
@@ -207,8 +213,15 @@ impl Inbox {
     }
 
     /// Replaces or removes an entry, unless it has been taken back.
-    async fn amend(&self, target: Target, amend: impl FnOnce(&Unsent) -> Option<Unsent> + Send + 'static) -> Result<()> {
-        self.store.outbox.change(move |outbox| Ok(Vec::from_iter(outbox.get(&target).map(|it| (target, amend(it)))))).await?;
+    async fn amend(
+        &self,
+        target: Target,
+        amend: impl FnOnce(&Unsent) -> Option<Unsent> + Send + 'static,
+    ) -> Result<()> {
+        self.store
+            .outbox
+            .change(move |outbox| Ok(Vec::from_iter(outbox.get(&target).map(|it| (target, amend(it))))))
+            .await?;
         self.revised();
         Ok(())
     }
@@ -263,7 +276,8 @@ impl Inbox {
         }
         let (flight, expected) = (Flight(unsent.in_flight.clone()), unsent.in_flight.clone());
         let take_off = self.store.outbox.change(move |outbox| {
-            let still_there = outbox.get(&target).is_some_and(|it| Arc::ptr_eq(&it.in_flight, &expected) && !it.is_lost());
+            let still_there =
+                outbox.get(&target).is_some_and(|it| Arc::ptr_eq(&it.in_flight, &expected) && !it.is_lost());
             expected.store(still_there, Ordering::SeqCst);
             Ok(Vec::new())
         });
@@ -290,7 +304,8 @@ impl Inbox {
     /// Ends an entry by what the server says of its request.
     async fn settle(&self, target: Target, member: MemberId, request: Request) -> Result<()> {
         let how = Standing::of(&request).sentence.to_string();
-        self.amend(target, move |unsent| (!unsent.has_arrived(&request.state, member)).then(|| unsent.losing(&how))).await
+        self.amend(target, move |unsent| (!unsent.has_arrived(&request.state, member)).then(|| unsent.losing(&how)))
+            .await
     }
 }
 

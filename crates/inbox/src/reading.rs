@@ -68,7 +68,8 @@ impl Inbox {
         let mut lists = Vec::new();
         for account in self.accounts_in(filter.organization) {
             let filter = filter.clone();
-            let found = self.with_cache(&account, move |cache| cache.find(&filter, None, end.saturating_add(1))).await?;
+            let found =
+                self.with_cache(&account, move |cache| cache.find(&filter, None, end.saturating_add(1))).await?;
             lists.push((account, found));
         }
         let merged = merge(&lists);
@@ -89,12 +90,14 @@ impl Inbox {
         let is_too_old = |at: Time| filter.from.is_some_and(|from| at < from);
         for account in self.accounts_in(filter.organization) {
             let (agent, q, enough) = (filter.agent.clone(), filter.text.clone(), rows.len() + end);
-            let mut ask = RequestFilter { status: filter.status, agent, q, limit: Some((end + 1).min(PAGE_ROWS)), page: None };
+            let mut ask =
+                RequestFilter { status: filter.status, agent, q, limit: Some((end + 1).min(PAGE_ROWS)), page: None };
             while filter.decider.is_none() && account.may(Permission::View) && rows.len() <= enough {
                 let page = account.client()?.requests(&ask).await?;
                 let glances: Vec<_> = page.requests.iter().map(Glance::of).collect();
                 ask.page = page.next_page.filter(|_| glances.last().is_none_or(|last| !is_too_old(last.created_at)));
-                let is_wanted = |it: &Glance| !is_too_old(it.created_at) && filter.to.is_none_or(|to| it.created_at < to);
+                let is_wanted =
+                    |it: &Glance| !is_too_old(it.created_at) && filter.to.is_none_or(|to| it.created_at < to);
                 rows.extend(glances.into_iter().filter(is_wanted).map(|glance| self.listed(account.id, glance)));
                 if ask.page.is_none() {
                     break;
@@ -122,13 +125,16 @@ impl Inbox {
         let epoch = account.cache.epoch();
         let earlier = self.state.lock().laid.clone().filter(|laid| (laid.target, laid.epoch) == (target, epoch));
         let known = earlier.as_ref().map(|laid| laid.request.state.version);
-        let request = match (self.with_cache(&account, move |cache| cache.get(target.request, known)).await?, &earlier) {
+        let request = match (self.with_cache(&account, move |cache| cache.get(target.request, known)).await?, &earlier)
+        {
             (Some(request), _) => request,
             (None, Some(laid)) => return Ok(laid.clone()),
             (None, None) => account.client()?.request(target.request, 0).await?,
         };
         let laid = blocking(move || {
-            let same = earlier.filter(|laid| laid.request.sent == request.sent && laid.request.state.withheld == request.state.withheld);
+            let same = earlier.filter(|laid| {
+                laid.request.sent == request.sent && laid.request.state.withheld == request.state.withheld
+            });
             let tree = same.map_or_else(|| Arc::new(Sheet::of(&request)), |laid| laid.tree.clone());
             Ok(Arc::new(Laid { target, epoch, request, tree, raw: OnceLock::new() }))
         })
@@ -147,7 +153,8 @@ impl Inbox {
         let (state, outgoing) = (&laid.request.state, self.outgoing(target));
         let undecided = state.status == Status::Pending && self.store.outbox.get(target).is_none_or(|it| it.is_lost());
         let may_reject = undecided && account.may(Permission::Resolve);
-        let why_not = bar_to_approving(state, &account).filter(|_| may_reject && card.question.is_none()).map(String::from);
+        let why_not =
+            bar_to_approving(state, &account).filter(|_| may_reject && card.question.is_none()).map(String::from);
         if state.status == Status::Pending {
             self.state.lock().seen.insert(target);
         }

@@ -70,7 +70,8 @@ impl Settings {
     /// Whether notifications are held back at `now`.
     pub(crate) fn is_quiet(&self, now: Time, zone: &TimeZone) -> bool {
         let now = zone.to_datetime(now.timestamp()).time();
-        let within = |[from, to]: [civil::Time; 2]| if from < to { from <= now && now < to } else { from <= now || now < to };
+        let within =
+            |[from, to]: [civil::Time; 2]| if from < to { from <= now && now < to } else { from <= now || now < to };
         !self.notify || self.quiet_hours.as_ref().is_some_and(|hours| hours.times().is_ok_and(within))
     }
 }
@@ -86,7 +87,8 @@ mod tests {
     #[test]
     fn quiet_hours_are_local_and_may_span_midnight() {
         let zone = TimeZone::fixed(jiff::tz::offset(2));
-        let at = |settings: &Settings, utc: &str| settings.is_quiet(format!("2027-01-04T{utc}Z").parse().unwrap(), &zone);
+        let at =
+            |settings: &Settings, utc: &str| settings.is_quiet(format!("2027-01-04T{utc}Z").parse().unwrap(), &zone);
         let (night, lunch) = (quiet("22:00", " 7:00").unwrap(), quiet("12:00", "13:00").unwrap());
         assert_eq!(["19:59", "20:00", "04:59", "05:00"].map(|utc| at(&night, utc)), [false, true, true, false]);
         assert_eq!(["09:59", "10:00", "11:00"].map(|utc| at(&lunch, utc)), [false, true, false]);

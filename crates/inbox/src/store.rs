@@ -88,7 +88,10 @@ where
     }
 
     /// Makes the edits that `decide` works out, all or none, with no other change in between.
-    pub async fn change(&self, decide: impl FnOnce(&BTreeMap<K, V>) -> Result<Edits<K, V>> + Send + 'static) -> Result<()> {
+    pub async fn change(
+        &self,
+        decide: impl FnOnce(&BTreeMap<K, V>) -> Result<Edits<K, V>> + Send + 'static,
+    ) -> Result<()> {
         let (name, database, mirror) = (self.name, self.database.clone(), self.mirror.clone());
         blocking(move || {
             let mut database = database.lock();
@@ -144,7 +147,8 @@ pub(crate) fn open_private(path: &Path) -> Result<Connection> {
         file.create(true).append(true).open(path)?;
     }
     let database = Connection::open(path)?;
-    database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY")?;
+    database
+        .execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY")?;
     Ok(database)
 }
 
@@ -173,8 +177,10 @@ mod tests {
     async fn a_full_disk_is_named_and_nothing_is_half_saved() {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(&folder.path().join("inbox.db")).unwrap();
-        let target = |seq| Target { organization: OrganizationId(1), request: sayso_core::ids::RequestId { seq, nonce: 0 } };
-        let edits = [10, 100_000].map(|size| (target(size), Some(Draft { note: "x".repeat(size as _), ..Draft::default() })));
+        let target =
+            |seq| Target { organization: OrganizationId(1), request: sayso_core::ids::RequestId { seq, nonce: 0 } };
+        let edits =
+            [10, 100_000].map(|size| (target(size), Some(Draft { note: "x".repeat(size as _), ..Draft::default() })));
 
         store.drafts.database.lock().execute_batch("PRAGMA max_page_count = 4").unwrap();
         let both = edits.to_vec();

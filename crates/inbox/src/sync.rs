@@ -149,7 +149,9 @@ impl Inbox {
             sleep(Duration::from_secs(1)).await;
             let own = account.clone();
             let has_ended = move |target: &Target| {
-                target.organization == own.id && own.cache.position().listed && own.cache.waiting_one(target.request).is_none()
+                target.organization == own.id
+                    && own.cache.position().listed
+                    && own.cache.waiting_one(target.request).is_none()
             };
             let ended: Vec<_> = { self.state.lock().seen.clone() }.into_iter().filter(&has_ended).collect();
             self.state.lock().seen.retain(|target| ended.binary_search(target).is_err());
@@ -198,7 +200,10 @@ impl Follower<'_> {
     }
 
     async fn page(&self, status: Option<Status>, page: Option<String>) -> Result<RequestPage> {
-        Ok(self.client.requests(&RequestFilter { status, page, limit: Some(PAGE_ROWS), ..RequestFilter::default() }).await?)
+        Ok(self
+            .client
+            .requests(&RequestFilter { status, page, limit: Some(PAGE_ROWS), ..RequestFilter::default() })
+            .await?)
     }
 
     async fn store(&self, requests: Vec<Request>, advance: impl FnOnce(&mut Position) + Send + 'static) -> Result<()> {
@@ -243,7 +248,8 @@ impl Follower<'_> {
                 (record.cursor, record.synced_at) = (cursor.clone(), Some(inbox.shell.desktop.now()));
             }
             inbox.set_connection(account, Connection::Online);
-            let silent = |_| Cause::Unreachable.because(format!("the connection to {} has gone silent", client.server()));
+            let silent =
+                |_| Cause::Unreachable.because(format!("the connection to {} has gone silent", client.server()));
             changes = timeout(OVERDUE, client.changes(cursor.as_deref(), POLL_SECONDS)).await.map_err(silent)??;
         }
     }

@@ -27,7 +27,10 @@ impl Inbox {
         self.accounts().into_iter().find(|account| account.record.lock().this_computer)
     }
 
-    async fn with_local_server(&self, call: impl FnOnce(&dyn LocalServer) -> Done<String> + Send + 'static) -> Result<String> {
+    async fn with_local_server(
+        &self,
+        call: impl FnOnce(&dyn LocalServer) -> Done<String> + Send + 'static,
+    ) -> Result<String> {
         let done = self.with_shell(|shell| call(&*shell.local_server)).await?;
         done.map_err(|why| Cause::System.because(format!("the server on this computer cannot run: {why}")))
     }
@@ -96,7 +99,8 @@ impl Inbox {
     }
 
     pub async fn start_sample(&self) -> Result<()> {
-        let no_server = || Failure::invalid("the sample agent runs on this computer: choose “Use on this computer” first");
+        let no_server =
+            || Failure::invalid("the sample agent runs on this computer: choose “Use on this computer” first");
         let admin = self.local_account().ok_or_else(no_server)?.client()?;
         let stop = self.closing.child_token();
         {

@@ -54,13 +54,18 @@ impl Inbox {
                 && !waiting.state.approvals.iter().any(|approval| members.contains(&approval.member_id))
         });
         let troubles = accounts.iter().filter_map(|account| match account.connection() {
-            Connection::SignedOut { .. } => Some((TrayState::SignedOut, account.id, format!("Signed out of {}", account.name()))),
-            Connection::Offline { .. } => Some((TrayState::Offline, account.id, format!("{} is offline", account.name()))),
+            Connection::SignedOut { .. } => {
+                Some((TrayState::SignedOut, account.id, format!("Signed out of {}", account.name())))
+            }
+            Connection::Offline { .. } => {
+                Some((TrayState::Offline, account.id, format!("{} is offline", account.name())))
+            }
             _ => None,
         });
         let troubles: Vec<_> = troubles.collect();
         // One organization's trouble must not hide another's requests, nor may old requests hide the trouble.
-        let mut live = queue.iter().filter(|(target, _)| troubles.iter().all(|(_, id, _)| *id != target.organization)).peekable();
+        let mut live =
+            queue.iter().filter(|(target, _)| troubles.iter().all(|(_, id, _)| *id != target.organization)).peekable();
         let state = match (live.peek().is_some(), troubles.first()) {
             (true, _) if live.any(|(_, waiting)| waiting.state.blocking) => TrayState::Blocking,
             (true, _) => TrayState::Waiting,
@@ -79,8 +84,16 @@ impl Inbox {
             0 => {}
             count => status.push(format!("{count} not sent yet")),
         }
-        let items = queue.iter().take(MENU_ROWS).map(|(target, it)| TrayItem { target: *target, label: label(&it.glance) });
-        Tray { state, count: queue.len(), troubled, status: status.join(" · "), items: items.collect(), paused: !self.settings().notify }
+        let items =
+            queue.iter().take(MENU_ROWS).map(|(target, it)| TrayItem { target: *target, label: label(&it.glance) });
+        Tray {
+            state,
+            count: queue.len(),
+            troubled,
+            status: status.join(" · "),
+            items: items.collect(),
+            paused: !self.settings().notify,
+        }
     }
 }
 

@@ -56,7 +56,9 @@ impl Inbox {
                 if told.snapshot.is_none_or(|old| Snapshot { serial: snapshot.serial, ..old } != snapshot) {
                     shell.desktop.publish(&snapshot);
                 }
-                for (window, (new, old)) in [Window::Popup, Window::Main].into_iter().zip(windows.iter().zip(&told.windows)) {
+                for (window, (new, old)) in
+                    [Window::Popup, Window::Main].into_iter().zip(windows.iter().zip(&told.windows))
+                {
                     if new != old {
                         shell.desktop.present(window, new.0);
                     }
@@ -117,7 +119,9 @@ impl Inbox {
     pub fn left(&self, window: Window) {
         let mut state = self.state.lock();
         match window {
-            Window::Popup if state.popup.visible => (state.popup.visible, state.popup_left) = (false, Some(Instant::now().into())),
+            Window::Popup if state.popup.visible => {
+                (state.popup.visible, state.popup_left) = (false, Some(Instant::now().into()))
+            }
             Window::Popup => return,
             Window::Main => state.main.visible = false,
         }
@@ -134,7 +138,10 @@ impl Inbox {
             self.changed();
         } else {
             let meant = notified.filter(|(target, at)| at.elapsed() < ANSWERING && self.pending(*target).is_some());
-            self.visit(Window::Popup, meant.map_or(Place::Inbox, |(target, _)| Place::Request { target, reject: false }));
+            self.visit(
+                Window::Popup,
+                meant.map_or(Place::Inbox, |(target, _)| Place::Request { target, reject: false }),
+            );
         }
     }
 
@@ -161,7 +168,8 @@ impl Inbox {
     }
 
     pub async fn open_link(&self, url: String) -> Result<()> {
-        let link = card::Link::parse(&url).ok_or_else(|| Failure::invalid("only http and https links can be opened"))?;
+        let link =
+            card::Link::parse(&url).ok_or_else(|| Failure::invalid("only http and https links can be opened"))?;
         let opened = self.with_shell(move |shell| shell.desktop.open_link(&link.url)).await?;
         opened.map_err(|why| Cause::System.because(format!("the browser cannot be opened: {why}")))
     }

@@ -50,9 +50,13 @@ pub enum Connection {
     Connecting,
     Online,
     /// The cache still reads, and decisions wait in the outbox.
-    Offline { why: Failure },
+    Offline {
+        why: Failure,
+    },
     /// The token is gone or no longer works. Joining again mends it.
-    SignedOut { why: Failure },
+    SignedOut {
+        why: Failure,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, TS)]
@@ -102,10 +106,18 @@ pub enum Place {
     #[default]
     Inbox,
     /// A request's card, pending or not; with `reject`, its reason field is open.
-    Request { target: Target, reject: bool },
+    Request {
+        target: Target,
+        reject: bool,
+    },
     Settings,
     /// The offer to join, filled in with a link that was clicked. `read_invite` says what it is.
-    Join { invite: String },
+    Join {
+        invite: String,
+    },
     /// The question whether to quit, and leave these agents without a server.
-    Quit { agents: Vec<String>, unsent: usize },
+    Quit {
+        agents: Vec<String>,
+        unsent: usize,
+    },
 }

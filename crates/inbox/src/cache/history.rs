@@ -55,7 +55,8 @@ impl Cache {
     /// A row of a list, with the request behind it. Of a large request, that is only its brief.
     pub fn glance(&self, seq: i64) -> Result<Option<(Glance, Request)>> {
         self.read(|database| {
-            let mut select = database.prepare_cached("SELECT brief, iif(brief IS NULL, body, '') FROM requests WHERE seq = ?1")?;
+            let mut select =
+                database.prepare_cached("SELECT brief, iif(brief IS NULL, body, '') FROM requests WHERE seq = ?1")?;
             let mut rows = select.query([seq])?;
             let Some(row) = rows.next()? else { return Ok(None) };
             if let Some(brief) = row.get::<_, Option<String>>(0)? {
@@ -86,6 +87,7 @@ fn edge(database: &Connection, select: &str, at: i64) -> Result<Option<i64>> {
 type Brief = (Request, Option<String>);
 
 pub(super) fn brief(request: &Request) -> Result<String> {
-    let brief: Brief = (request.clone().concealed(), Preview::of(&request.sent).map(|preview| preview.text.to_string()));
+    let brief: Brief =
+        (request.clone().concealed(), Preview::of(&request.sent).map(|preview| preview.text.to_string()));
     Ok(serde_json::to_string(&brief)?)
 }

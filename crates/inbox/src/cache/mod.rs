@@ -138,7 +138,8 @@ impl Cache {
     /// The request, unless it is missing or still has the version `known`.
     pub fn get(&self, id: RequestId, known: Option<u64>) -> Result<Option<Request>> {
         self.read(|database| {
-            let mut select = database.prepare_cached("SELECT body FROM requests WHERE seq = ?1 AND version IS NOT ?2")?;
+            let mut select =
+                database.prepare_cached("SELECT body FROM requests WHERE seq = ?1 AND version IS NOT ?2")?;
             let mut rows = select.query((id.seq as i64, known.map(|version| version as i64)))?;
             let request: Option<Request> = rows.next()?.map(|row| parse(row, 0)).transpose()?;
             Ok(request.filter(|request| request.state.id == id))
@@ -172,7 +173,9 @@ impl Cache {
                 transaction.prepare_cached("INSERT OR IGNORE INTO names VALUES (?1, ?2)")?.execute(name)?;
             }
             advance(&mut position);
-            transaction.prepare_cached("UPDATE position SET value = ?1")?.execute([serde_json::to_string(&position)?])?;
+            transaction
+                .prepare_cached("UPDATE position SET value = ?1")?
+                .execute([serde_json::to_string(&position)?])?;
             transaction.commit()?;
             stored.iter().for_each(|request| self.mirror(request));
             *self.position.lock() = position;
@@ -241,9 +244,13 @@ impl Cache {
             database.execute_batch(&format!("BEGIN; {SCHEMA} PRAGMA user_version = {VERSION}; COMMIT"))?;
         }
         // A power cut may lose the last commits, but then it loses their position too.
-        database.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 4000")?;
+        database.execute_batch(
+            "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 4000",
+        )?;
         *self.position.lock() = database.query_row_and_then("SELECT value FROM position", [], |row| parse(row, 0))?;
-        for request in database.prepare("SELECT body FROM requests WHERE pending")?.query_and_then([], |row| parse(row, 0))? {
+        for request in
+            database.prepare("SELECT body FROM requests WHERE pending")?.query_and_then([], |row| parse(row, 0))?
+        {
             self.mirror(&request?);
         }
         Ok(database)
@@ -255,7 +262,8 @@ fn put_one(database: &Connection, request: &Request, reworded: &mut Vec<(i64, St
     let state = &request.state;
     let (seq, version, pending) = (state.id.seq as i64, state.version as i64, state.status == Status::Pending);
     let mut select = database.prepare_cached("SELECT version, words FROM requests WHERE seq = ?1")?;
-    let (old_version, old_words): (i64, String) = select.query_row([seq], |row| row.try_into()).optional()?.unwrap_or_default();
+    let (old_version, old_words): (i64, String) =
+        select.query_row([seq], |row| row.try_into()).optional()?.unwrap_or_default();
     if old_version >= version {
         return Ok(false);
     }

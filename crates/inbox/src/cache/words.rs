@@ -48,7 +48,8 @@ pub fn terms(words: &str) -> String {
 /// The FTS5 query for a filter, unless it needs none.
 pub fn query(filter: &HistoryFilter) -> Option<String> {
     let text = filter.text.as_deref().unwrap_or_default().to_lowercase();
-    let words = split(&text).take(QUERY_WORDS).map(|word| format!("\"{word}\"{}", if is_indexed(word) { "" } else { "*" }));
+    let words =
+        split(&text).take(QUERY_WORDS).map(|word| format!("\"{word}\"{}", if is_indexed(word) { "" } else { "*" }));
     let tags = tags(filter.status, filter.agent.as_deref(), filter.decider.as_deref()).map(|tag| format!("\"{tag}\""));
     Some(words.chain(tags).collect::<Vec<_>>().join(" AND ")).filter(|query| !query.is_empty())
 }
@@ -59,15 +60,14 @@ fn is_indexed(start: &str) -> bool {
 }
 
 fn tags(status: Option<Status>, agent: Option<&str>, decider: Option<&str>) -> impl Iterator<Item = String> {
-    let named = |kind, name: Option<&str>| name.map(|name| format!("_{kind}{}", hex::encode(name.trim().to_lowercase())));
+    let named =
+        |kind, name: Option<&str>| name.map(|name| format!("_{kind}{}", hex::encode(name.trim().to_lowercase())));
     [status.map(|status| format!("_s{status}")), named('a', agent), named('d', decider)].into_iter().flatten()
 }
 
 /// Runs of letters and digits. Each emoji, and each character of a script without spaces, is a word by itself.
 fn split(mut text: &str) -> impl Iterator<Item = &str> {
-    let stands_alone = |c: char| {
-        matches!(c, '\u{e00}'..='\u{eff}' | '\u{2600}'..='\u{27bf}' | '\u{3040}'..='\u{9fff}' | '\u{1f000}'..='\u{3ffff}')
-    };
+    let stands_alone = |c: char| matches!(c, '\u{e00}'..='\u{eff}' | '\u{2600}'..='\u{27bf}' | '\u{3040}'..='\u{9fff}' | '\u{1f000}'..='\u{3ffff}');
     std::iter::from_fn(move || {
         text = text.trim_start_matches(|c: char| !c.is_alphanumeric() && !stands_alone(c));
         let first = text.chars().next()?.len_utf8();

@@ -134,7 +134,7 @@ async fn a_removed_member_keeps_nothing_and_hears_what_was_not_sent() {
     desk.choose(target, Action::Reject, "No").await.unwrap();
     team.call("DELETE", "/v1/members/ben@example.com", Value::Null).await;
     team.plug_in();
-    assert!(signed_out(&desk).await.starts_with("You are signed out of Acme."));
+    assert!(signed_out(&desk).await.ends_with("Join again with a new invite or your sign-on link."));
     let lost = desk.delivery(Delivery::Lost).await.message;
     assert_eq!(lost, "Your rejection did not count. You were signed out before it could be sent.");
     until("the token to go", async || desk.seen().tokens.is_empty().then_some(())).await;

@@ -30,7 +30,10 @@ async fn a_window_administers_through_the_inbox_and_can_neither_sign_in_nor_deci
         "/v1/requests/req_1_0/decision",
     ] {
         let refusal = call("POST", path, Some("{}"), None).await.unwrap_err();
-        assert!(refusal.code == Cause::Refused(Code::Forbidden) && refusal.message.starts_with("A window may not"), "{path}");
+        assert!(
+            refusal.code == Cause::Refused(Code::Forbidden) && refusal.message.starts_with("A window may not"),
+            "{path}"
+        );
     }
 }
 

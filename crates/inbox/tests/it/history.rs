@@ -12,8 +12,10 @@ async fn search_finds_the_beginnings_of_words_and_takes_any_text() {
     let team = Team::new().await;
     let desk = team.desk().await;
     team.past(r#"{"tool": "issue_refund", "title": "Refund", "arguments": {"order": 9007199254740993}}"#).await;
-    team.past(json!({ "title": "Größe", "summary": "数据库迁移 مرحبا 🚀 internationalizationlocalization sha256sum" })).await;
-    let rejected = team.submit(json!({ "tool": "shell", "title": "Push", "arguments": { "command": "git push -f" } })).await;
+    team.past(json!({ "title": "Größe", "summary": "数据库迁移 مرحبا 🚀 internationalizationlocalization sha256sum" }))
+        .await;
+    let rejected =
+        team.submit(json!({ "tool": "shell", "title": "Push", "arguments": { "command": "git push -f" } })).await;
     team.decide(rejected, Action::Reject, "Never refuse a review").await;
     team.ask("Refund that is still pending").await;
     desk.ended(3).await;
@@ -71,7 +73,10 @@ async fn filters_and_ranges_narrow_it() {
     assert_eq!((page.total, page.more, headings(page)), (2, true, vec!["Expired".into()]));
     assert!(desk.history(all(), usize::MAX, usize::MAX).await.unwrap().rows.is_empty());
     let facets = desk.facets(None).await.unwrap();
-    assert_eq!((facets.agents.join(", "), facets.deciders.join(", ")), ("Release bot, billing".into(), "ana@example.com, timeout".into()));
+    assert_eq!(
+        (facets.agents.join(", "), facets.deciders.join(", ")),
+        ("Release bot, billing".into(), "ana@example.com, timeout".into())
+    );
     assert_eq!(desk.card(allowed).await.unwrap().card.status, Status::Allowed);
 }
 
@@ -80,7 +85,8 @@ async fn a_large_request_is_listed_by_its_preview_and_read_by_range() {
     let team = Team::new().await;
     let desk = team.desk().await;
     let content: String = (1..=20_000).map(|line| format!("line {line}\n")).collect();
-    let target = team.past(json!({ "tool": "write", "arguments": { "path": "/srv/big.txt", "content": content } })).await;
+    let target =
+        team.past(json!({ "tool": "write", "arguments": { "path": "/srv/big.txt", "content": content } })).await;
     desk.ended(1).await;
     let row = desk.history(HistoryFilter::default(), 0, 1).await.unwrap().rows.remove(0);
     assert_eq!(row.glance.preview.unwrap().to_string(), "/srv/big.txt …");

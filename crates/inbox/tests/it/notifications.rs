@@ -27,7 +27,8 @@ async fn notification_of(team: &Team, desk: &Desk, request: Value) -> Notificati
 async fn it_names_the_agent_the_project_and_the_consequence_and_arguments_stay_out_until_turned_on() {
     let team = Team::new().await;
     let desk = team.desk().await;
-    let call = json!({ "tool": "pay", "title": "Pay", "arguments": { "to": "zed" }, "context": { "project": "/srv/shop" } });
+    let call =
+        json!({ "tool": "pay", "title": "Pay", "arguments": { "to": "zed" }, "context": { "project": "/srv/shop" } });
     let shown = notification_of(&team, &desk, call.clone()).await;
     assert_eq!((shown.title.as_str(), labels(&shown).as_str()), ("billing · shop", "Review, Reject…"));
     assert!(shown.body.starts_with("Pay (pay)\nExpires unrun on ") && !shown.body.contains("zed"), "{}", shown.body);
@@ -87,7 +88,8 @@ async fn an_approval_from_a_notification_that_cannot_be_sent_says_so() {
     team.unplug();
     desk.offline().await;
     desk.pressed(approve.press).await;
-    until("word of it", async || desk.seen().up.values().any(|up| up.body.starts_with("Not sent yet")).then_some(())).await;
+    until("word of it", async || desk.seen().up.values().any(|up| up.body.starts_with("Not sent yet")).then_some(()))
+        .await;
 }
 
 #[tokio::test]
@@ -100,13 +102,20 @@ async fn a_storm_is_one_notification_and_can_be_rejected_together() {
         let ask = async |_| agent.submit(&serde_json::from_str(r#"{"title": "Again"}"#).unwrap()).await.unwrap().state;
         states.extend(futures_util::future::join_all((0..25).map(ask)).await);
     }
-    let is_counted = |up: &Notification| up.title.split(' ').next().unwrap().parse().is_ok_and(|count: usize| count >= 499);
+    let is_counted =
+        |up: &Notification| up.title.split(' ').next().unwrap().parse().is_ok_and(|count: usize| count >= 499);
     until("the summary", async || desk.seen().up.values().any(is_counted).then_some(())).await;
     assert_eq!(desk.notified(1).await[0].body, "From billing\nNone of them goes ahead unless someone decides");
     desk.queued(500).await;
     let reject = |state: State| Decided {
         target: Target { organization: team.id, request: state.id },
-        decision: NewDecision { digest: state.digest, action: Action::Reject, reason: Some("Stop".into()), answer: None, read_ms: None },
+        decision: NewDecision {
+            digest: state.digest,
+            action: Action::Reject,
+            reason: Some("Stop".into()),
+            answer: None,
+            read_ms: None,
+        },
     };
     desk.decide(states.into_iter().map(reject).collect()).await.unwrap();
     desk.ended(500).await;

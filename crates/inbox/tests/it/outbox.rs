@@ -35,7 +35,9 @@ async fn only_the_approved_call_runs_and_its_card_goes_on_to_say_so() {
     assert_eq!((claimed.arguments.unwrap().text(), claimed.reason.as_deref()), (r#"{"order":2}"#, Some("Go ahead")));
     assert_eq!(team.read(first).await.state.status, Status::Pending);
 
-    let says = async |run| until(run, async || (desk.card(second).await.ok()?.card.standing.run == Some(run)).then_some(())).await;
+    let says = async |run| {
+        until(run, async || (desk.card(second).await.ok()?.card.standing.run == Some(run)).then_some(())).await
+    };
     says("Outcome unknown").await;
     let outcome = NewOutcome { claimant: Some("worker".into()), result: RunResult::Succeeded, text: None };
     agent.outcome(second.request, &outcome).await.unwrap();
@@ -108,7 +110,10 @@ async fn a_decision_that_lost_says_to_whom() {
     desk.choose(target, Action::Reject, "No").await.unwrap();
     team.server().skip_time(Duration::hours(25));
     team.plug_in();
-    assert_eq!(desk.delivery(Delivery::Lost).await.message, "Your rejection did not count. Nobody answered, so it expired.");
+    assert_eq!(
+        desk.delivery(Delivery::Lost).await.message,
+        "Your rejection did not count. Nobody answered, so it expired."
+    );
 }
 
 #[tokio::test]
@@ -118,7 +123,10 @@ async fn a_lost_reply_is_neither_shown_as_done_nor_as_lost() {
     team.link.lose_decision_replies(true);
     desk.choose(target, Action::Approve, "").await.unwrap();
     desk.offline().await;
-    until("the doubt", async || desk.delivery(Delivery::NotSent).await.message.contains("the reply was lost").then_some(())).await;
+    until("the doubt", async || {
+        desk.delivery(Delivery::NotSent).await.message.contains("the reply was lost").then_some(())
+    })
+    .await;
     assert_eq!(desk.card(target).await.unwrap().card.status, Status::Pending);
     team.link.lose_decision_replies(false);
     team.plug_in();
@@ -135,7 +143,10 @@ async fn what_the_server_would_refuse_is_refused_at_once_and_none_of_a_batch_goe
         decision: NewDecision { digest, action, reason: Some(reason.into()), answer: None, read_ms: None },
     };
     let refusal = async |bad| desk.decide(vec![decided(Action::Reject, "Fine"), bad]).await.unwrap_err();
-    assert_eq!(refusal(decided(Action::Approve, "")).await.message, "Open each request before you approve or answer it.");
+    assert_eq!(
+        refusal(decided(Action::Approve, "")).await.message,
+        "Open each request before you approve or answer it."
+    );
     desk.card(target).await.unwrap();
     assert!(refusal(decided(Action::Reject, " \n")).await.message.contains("needs a reason"));
     assert!(refusal(decided(Action::Answer, "")).await.message.contains("This is an action"));

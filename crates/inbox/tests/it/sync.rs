@@ -27,7 +27,10 @@ async fn the_queue_the_card_and_search_work_after_a_restart_with_no_server() {
     desk.restart().await;
     assert_eq!(desk.offline().await.code, Cause::Unreachable);
     assert!(desk.account().await.synced_at.is_some());
-    assert_eq!((desk.queued(1).await, desk.search("fri").await), (vec!["refund".into()], vec!["Deploy on Friday".into()]));
+    assert_eq!(
+        (desk.queued(1).await, desk.search("fri").await),
+        (vec!["refund".into()], vec!["Deploy on Friday".into()])
+    );
     let rows = desk.rows(target, false, 0, 9).await.unwrap().rows;
     assert_eq!(Vec::from_iter(rows.iter().map(ToString::to_string)), ["id: 9007199254740993", "amount: 10.50"]);
 }
@@ -48,7 +51,10 @@ async fn a_first_sync_takes_many_pages_while_changes_go_on() {
     };
     tokio::join!(deciding, desk.join(invite)).1.unwrap();
     desk.queued(550).await;
-    until("all of the history", async || (desk.history(Default::default(), 600, 99).await.ok()?.total == 650).then_some(())).await;
+    until("all of the history", async || {
+        (desk.history(Default::default(), 600, 99).await.ok()?.total == 650).then_some(())
+    })
+    .await;
     desk.synced().await;
     assert_eq!(desk.search("n0").await, ["n0"]);
     assert_eq!(desk.notified(1).await[0].buttons.len(), 1);

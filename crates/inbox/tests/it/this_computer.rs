@@ -22,7 +22,10 @@ async fn it_saves_an_agents_profile_runs_the_sample_and_names_who_quitting_would
     assert_eq!((desk.use_this_computer().await.unwrap(), profile(&desk, "default")), (id, saved));
     for _ in 0..2 {
         desk.start_sample().await.unwrap();
-        assert_eq!(until("the sample", async || Some(desk.state().await.sample).filter(|it| !it.running)).await.lines, ["I am sample"]);
+        assert_eq!(
+            until("the sample", async || Some(desk.state().await.sample).filter(|it| !it.running)).await.lines,
+            ["I am sample"]
+        );
     }
     desk.sign_out(id).await.unwrap();
     desk.restart().await;

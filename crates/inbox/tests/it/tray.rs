@@ -11,7 +11,10 @@ use serde_json::json;
 use crate::world::{Desk, Team, until};
 
 async fn tray(desk: &Desk, state: TrayState, count: usize) -> Tray {
-    until(&format!("{state:?}"), async || desk.seen().tray.clone().filter(|tray| (tray.state, tray.count) == (state, count))).await
+    until(&format!("{state:?}"), async || {
+        desk.seen().tray.clone().filter(|tray| (tray.state, tray.count) == (state, count))
+    })
+    .await
 }
 
 async fn windows(desk: &Desk, popup: Presence, main: Presence) {
@@ -25,7 +28,8 @@ async fn the_tray_tells_the_state_and_lists_what_waits_in_safe_text() {
     assert_eq!(tray(&desk, TrayState::SignedOut, 0).await.status, "Not set up yet");
     desk.join(team.add("ben", "reviewer").await).await.unwrap();
     assert_eq!(tray(&desk, TrayState::Idle, 0).await.status, "Nothing is waiting");
-    team.submit(json!({ "tool": "shell", "title": "Run\u{1b}[2K\n", "arguments": { "command": "cp a\u{202e}b c" } })).await;
+    team.submit(json!({ "tool": "shell", "title": "Run\u{1b}[2K\n", "arguments": { "command": "cp a\u{202e}b c" } }))
+        .await;
     let label = tray(&desk, TrayState::Waiting, 1).await.items.remove(0).label;
     assert!(label.starts_with("billing · Run") && label.contains("cp a"), "{label}");
     assert!(!label.contains(['\u{1b}', '\n', '\u{202e}']), "{label}");
@@ -39,7 +43,10 @@ async fn the_tray_tells_the_state_and_lists_what_waits_in_safe_text() {
     other.ask("From the one that is online").await;
     assert!(tray(&desk, TrayState::Waiting, 3).await.troubled);
     desk.choose(blocking, Action::Reject, "No").await.unwrap();
-    assert_eq!(tray(&desk, TrayState::Waiting, 2).await.status, "2 requests are waiting · Acme is offline · 1 not sent yet");
+    assert_eq!(
+        tray(&desk, TrayState::Waiting, 2).await.status,
+        "2 requests are waiting · Acme is offline · 1 not sent yet"
+    );
 }
 
 #[tokio::test]

@@ -12,7 +12,9 @@ use sayso_core::{
 };
 use sayso_inbox::{
     Failure, Inbox,
-    api::{self, Connection, Decided, Delivery, HistoryFilter, Outgoing, QueueFilter, Settings, Snapshot, Target, Window},
+    api::{
+        self, Connection, Decided, Delivery, HistoryFilter, Outgoing, QueueFilter, Settings, Snapshot, Target, Window,
+    },
     shell::*,
 };
 use sayso_server::{Config, Server};
@@ -125,12 +127,15 @@ impl Desk {
 
     /// The headings in the history, once there are so many.
     pub async fn ended(&self, count: usize) -> Vec<String> {
-        let page = async || self.history(HistoryFilter::default(), 0, 500).await.ok().filter(|page| page.total == count);
+        let page =
+            async || self.history(HistoryFilter::default(), 0, 500).await.ok().filter(|page| page.total == count);
         headings(until(&format!("{count} in the history"), page).await)
     }
 
     pub async fn search(&self, text: &str) -> Vec<String> {
-        headings(self.history(HistoryFilter { text: Some(text.into()), ..HistoryFilter::default() }, 0, 500).await.unwrap())
+        headings(
+            self.history(HistoryFilter { text: Some(text.into()), ..HistoryFilter::default() }, 0, 500).await.unwrap(),
+        )
     }
 
     /// The notifications that are up, once there are so many.
@@ -140,7 +145,8 @@ impl Desk {
     }
 
     pub async fn notice(&self, words: &str) -> api::Notice {
-        until(words, async || self.state().await.notices.into_iter().find(|it| it.failure.message.contains(words))).await
+        until(words, async || self.state().await.notices.into_iter().find(|it| it.failure.message.contains(words)))
+            .await
     }
 
     pub async fn delivery(&self, delivery: Delivery) -> Outgoing {

@@ -43,7 +43,8 @@ impl Team {
     }
 
     pub async fn with_policy(policy: Value) -> Self {
-        let (link, folder, (agent_key, admin_token)) = (link::Link::new().await, tempfile::tempdir().unwrap(), Default::default());
+        let (link, folder, (agent_key, admin_token)) =
+            (link::Link::new().await, tempfile::tempdir().unwrap(), Default::default());
         let mut team = Self { id: OrganizationId(0), link, folder, agent_key, admin_token, server: None };
         team.serve("server.db");
         let founded = team.server().create_organization("Acme", "ana@example.com").unwrap();
