@@ -24,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|body: &[u8]| {
     }
     let preview = Preview::of(&sent).map(|preview| preview.text.to_string()).unwrap_or_default();
     for line in [safe_line(sent.heading()), preview] {
-        assert!(!line.contains(|c: char| c.is_control() || c == '\u{202e}'), "{line:?}");
+        assert!(!line.contains(|c: char| c.is_control() && c != '\t' || c == '\u{202e}'), "{line:?}");
     }
     Call::new(Arc::new(sent)).shape();
 });

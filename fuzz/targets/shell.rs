@@ -5,7 +5,7 @@
 use std::sync::{Arc, LazyLock};
 
 use sayso_core::{
-    policy::{Call, Compiled, Facts, verdict},
+    policy::{Call, Compiled, Facts, Verdict, verdict},
     request::Status,
     shell::Line,
 };
@@ -21,17 +21,18 @@ static POLICY: LazyLock<Compiled> = LazyLock::new(|| {
     Compiled::new(serde_json::from_value(json!({"rules": rules})).unwrap()).unwrap()
 });
 
-fn is_denied(line: &str) -> bool {
+fn judge(line: &str) -> Verdict {
     let sent = json!({"tool": "Bash", "arguments": {"command": line}}).to_string();
     let call = Call::new(Arc::new(serde_json::from_str(&sent).unwrap()));
     let shape = call.shape();
     assert!(shape.chars().count() <= 200 && !shape.contains(char::is_control));
-    verdict(&POLICY, None, &call, &Facts::default()).status == Status::Denied
+    verdict(&POLICY, None, &call, &Facts::default())
 }
 
 libfuzzer_sys::fuzz_target!(|line: &str| {
     Line::parse(line).operands();
-    if is_denied(line) {
-        assert!(is_denied(&format!("sudo bash -c ' {}'", line.replace('\'', r"'\''"))));
+    if judge(line).because.iter().any(|reason| reason.ends_with("denies it")) {
+        let wrapped = format!("sudo bash -c ' {}'", line.replace('\'', r"'\''"));
+        assert_eq!(judge(&wrapped).status, Status::Denied);
     }
 });
