@@ -75,7 +75,8 @@ impl Command {
             Self::Show { member } => {
                 let wanted = member.trim().to_lowercase();
                 let is_wanted = |it: &MemberDetail| it.member.email == wanted || it.member.id.to_string() == wanted;
-                let detail = client.members().await?.members.into_iter().find(is_wanted).context("there is no such member")?;
+                let detail =
+                    client.members().await?.members.into_iter().find(is_wanted).context("there is no such member")?;
                 let row = |it: &Credential| {
                     [it.id.to_string(), it.name.clone(), local(it.created_at), joined(it.expires_at.map(local))]
                 };

@@ -68,9 +68,13 @@ pub fn parse_body<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
         serde_json::from_str::<IgnoredAny>(text).map_err(malformed)?;
     }
     check_json(text)?;
-    parsed.ok_or_else(|| match serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text)) {
-        Err(cause) if text.trim_start().starts_with('{') => Problem::invalid(cause.to_string().chars().take(1000).collect::<String>()),
-        _ => Problem::invalid("the body must be a JSON object"),
+    parsed.ok_or_else(|| {
+        match serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text)) {
+            Err(cause) if text.trim_start().starts_with('{') => {
+                Problem::invalid(cause.to_string().chars().take(1000).collect::<String>())
+            }
+            _ => Problem::invalid("the body must be a JSON object"),
+        }
     })
 }
 
@@ -125,7 +129,8 @@ impl<'a> Iterator for Tokens<'a> {
         let length = match rest.as_bytes()[0] {
             b'{' | b'}' | b'[' | b']' => Some(1),
             b'"' => {
-                let unescaped = |at: &usize| rest[..*at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 0;
+                let unescaped =
+                    |at: &usize| rest[..*at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 0;
                 rest.match_indices('"').skip(1).map(|(at, _)| at).find(unescaped).map(|at| at + 1)
             }
             _ => rest.bytes().position(|byte| gap(byte) || b"{}[]\"".contains(&byte)),

@@ -47,7 +47,8 @@ impl FromStr for Digest {
 
     fn from_str(text: &str) -> Result<Self, Problem> {
         let mut bytes = [0; 32];
-        hex::decode_to_slice(text.trim(), &mut bytes).map_err(|_| Problem::invalid("expected 64 hexadecimal digits"))?;
+        hex::decode_to_slice(text.trim(), &mut bytes)
+            .map_err(|_| Problem::invalid("expected 64 hexadecimal digits"))?;
         Ok(Self(bytes))
     }
 }

@@ -6,7 +6,12 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{ids::{AgentId, MemberId}, problem::Problem, request::Status, time::{Duration, Time}};
+use crate::{
+    ids::{AgentId, MemberId},
+    problem::Problem,
+    request::Status,
+    time::{Duration, Time},
+};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams, TS)]
 #[into_params(parameter_in = Query)]
@@ -214,9 +219,11 @@ impl Tally {
             });
             described.collect()
         };
-        let (noisiest, unanswered) = (top(|counts| counts.interruptions), top(|counts| counts.proceeded + counts.expired));
+        let (noisiest, unanswered) =
+            (top(|counts| counts.interruptions), top(|counts| counts.proceeded + counts.expired));
 
-        let members = self.approvals.iter().map(|(id, &(timed, hasty))| MemberHaste { email: email(*id), timed, hasty });
+        let members =
+            self.approvals.iter().map(|(id, &(timed, hasty))| MemberHaste { email: email(*id), timed, hasty });
         let mut members: Vec<_> = members.collect();
         members.sort_by_cached_key(|member| (Reverse(member.hasty), member.email.clone()));
         let (timed, hasty) = self.approvals.values().fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1));

@@ -67,9 +67,11 @@ impl Route {
 
     /// Says why there would be too few people to approve, if there would be.
     pub fn shortfall(&self, members: &[Member], approvals: u8, bar_requester: bool) -> Option<String> {
-        let (needed, there) = (usize::from(approvals.max(1)) + usize::from(bar_requester), self.deciders(members).count());
+        let (needed, there) =
+            (usize::from(approvals.max(1)) + usize::from(bar_requester), self.deciders(members).count());
         let barring = if bar_requester { ", as the one who asked is barred" } else { "" };
-        (there < needed).then(|| format!("it takes {needed} members who may decide{barring}, and there would be {there}"))
+        (there < needed)
+            .then(|| format!("it takes {needed} members who may decide{barring}, and there would be {there}"))
     }
 
     /// Leaves out those who are away, and starts with the first reviewers, as long as enough people remain.
@@ -88,7 +90,9 @@ impl Route {
 
     /// Whether enough of those who were notified are still there to decide.
     pub fn still_reaches(&self, notified: &[String], members: &[Member], quorum: Quorum<'_>, now: Time) -> bool {
-        quorum.is_met_by(self.deciders(members).filter(|member| is_present(member, now) && notified.contains(&member.email)))
+        quorum.is_met_by(
+            self.deciders(members).filter(|member| is_present(member, now) && notified.contains(&member.email)),
+        )
     }
 }
 
@@ -106,9 +110,14 @@ mod tests {
             away_until: away.contains(&email).then_some(Time(10)),
             created_at: Time(0),
         };
-        [("a@x", Role::Admin, "it"), ("b@x", Role::Reviewer, "pay"), ("c@x", Role::Reviewer, "ops"), ("d@x", Role::Auditor, "law")]
-            .map(member)
-            .into()
+        [
+            ("a@x", Role::Admin, "it"),
+            ("b@x", Role::Reviewer, "pay"),
+            ("c@x", Role::Reviewer, "ops"),
+            ("d@x", Role::Auditor, "law"),
+        ]
+        .map(member)
+        .into()
     }
 
     fn check(first: &[&str], away: &[&str], approvals: u8, expected: &str) {

@@ -93,7 +93,9 @@ impl Place {
                 let moved = folders.iter().flat_map(|folder| readings(&folder.join(&target))).collect::<Vec<_>>();
                 folders.extend(moved);
                 if folders.len() > FOLDERS {
-                    return Err(Error::Unusable(format!("the line may be in more than the limit of {FOLDERS} folders")));
+                    return Err(Error::Unusable(format!(
+                        "the line may be in more than the limit of {FOLDERS} folders"
+                    )));
                 }
             }
             for operand in line.operands() {
@@ -135,7 +137,8 @@ impl Found {
             let name: Vec<_> = text(name).split('/').map(without_classes).collect();
             let pattern = Path::new(&glob::Pattern::escape(&text(folder))).join(name.join("/"));
             // With this option the library skips every hidden file, even one that the pattern asks for.
-            let require_literal_leading_dot = !name.iter().any(|part| part.starts_with('.') && part.contains(['*', '?']));
+            let require_literal_leading_dot =
+                !name.iter().any(|part| part.starts_with('.') && part.contains(['*', '?']));
             let options = glob::MatchOptions { require_literal_leading_dot, ..glob::MatchOptions::new() };
             match glob::glob_with(&text(&pattern), options) {
                 Ok(matches) => matches.flatten().try_for_each(|path| self.insert(&path))?,

@@ -64,7 +64,8 @@ impl Connect {
             CodingAgent::Codex => "Codex skips a hook until you trust it: start `codex`, and do so in /hooks.".into(),
             _ => format!("Restart {agent} if it is running."),
         };
-        let done = json!({"agent": agent.name(), "settings": path, "profile": installation.profile, "changed": changed});
+        let done =
+            json!({"agent": agent.name(), "settings": path, "profile": installation.profile, "changed": changed});
         self.output.show(&done, |page| {
             page.line(format!("{agent} {} connected.", if changed { "is" } else { "was already" }));
             page.list(&[format!("the hook is in {}", path.display()), key]);
@@ -132,7 +133,8 @@ impl Connect {
 fn program() -> anyhow::Result<std::path::PathBuf> {
     let program = std::env::current_exe().context("cannot tell where this program is")?;
     let folders = std::env::var_os("PATH").unwrap_or_default();
-    let mut links = std::env::split_paths(&folders).filter(|folder| folder.is_absolute()).map(|folder| folder.join("sayso"));
+    let mut links =
+        std::env::split_paths(&folders).filter(|folder| folder.is_absolute()).map(|folder| folder.join("sayso"));
     Ok(links.find(|link| link.canonicalize().ok() == program.canonicalize().ok()).unwrap_or(program))
 }
 
@@ -142,13 +144,19 @@ fn list(output: Output) -> anyhow::Result<()> {
         let settings = Settings::of(agent)?;
         found.push((agent, settings.installed().is_some(), settings.path().display().to_string()));
     }
-    let agents = found.iter().map(|(agent, connected, path)| json!({"agent": agent.name(), "connected": connected, "settings": path}));
+    let agents = found
+        .iter()
+        .map(|(agent, connected, path)| json!({"agent": agent.name(), "connected": connected, "settings": path}));
     output.show(&json!({"agents": agents.collect::<Vec<_>>()}), |page: &mut Page| {
         let rows = found.iter().map(|(agent, connected, path)| {
             let state = if *connected { "yes".into() } else { format!("no: run `sayso connect {}`", agent.name()) };
             [agent.to_string(), state, path.clone()]
         });
-        page.table(["agent", "connected", "settings"], rows, "Claude Code, Codex, Gemini CLI and Cursor were not found here.");
+        page.table(
+            ["agent", "connected", "settings"],
+            rows,
+            "Claude Code, Codex, Gemini CLI and Cursor were not found here.",
+        );
     })
 }
 

@@ -44,7 +44,12 @@ async fn on_a_throwaway_server() -> anyhow::Result<()> {
     let agent = tokio::spawn(async move {
         let _ended = ended;
         // The card says that it waits, and a line that came after the card would land in the prompt.
-        sample::run(&url, &key, |line| if !line.starts_with(sample::WAITING) { say(line) }).await
+        sample::run(&url, &key, |line| {
+            if !line.starts_with(sample::WAITING) {
+                say(line)
+            }
+        })
+        .await
     });
     review::until(&reviewer, async { done.await.unwrap_or(()) }).await?;
     agent.abort();

@@ -58,7 +58,9 @@ async fn next(client: &Client, place: &mut Option<Place>, wait: u64) -> Result<N
     }
     let me = client.me().await?;
     if !me.permissions.contains(&Permission::Resolve) {
-        return Err(Code::Forbidden.because(format!("your role is now {}, which may not decide", me.member.role)).into());
+        return Err(Code::Forbidden
+            .because(format!("your role is now {}, which may not decide", me.member.role))
+            .into());
     }
     let mut filter =
         RequestFilter { status: Some(Status::Pending), limit: Some(PAGE_ROWS), ..RequestFilter::default() };

@@ -64,7 +64,10 @@ fn a_webhook_is_refused_a_private_target_unless_the_operator_allows_it() {
 fn an_ordinary_slip_is_understood_or_named() {
     let site = Site::start();
     let key = site.agent("billing", "rules = [{ tool = 'shell', mode = 'run' }]");
-    assert_eq!(site.sayso("member groups admin@example.com Pay, ops").json()["groups"], serde_json::json!(["ops", "pay"]));
+    assert_eq!(
+        site.sayso("member groups admin@example.com Pay, ops").json()["groups"],
+        serde_json::json!(["ops", "pay"])
+    );
     says(&site.sayso_as(&key, "whoami").prints(), "The agent billing");
     says(&site.sayso_as(&key, "run -- 'echo a && echo b'").fails(), "sh -c");
     says(&site.sayso("whoami").env("SAYSO_URL", site.server.url() + "/v1").fails(), "leave /v1 off");

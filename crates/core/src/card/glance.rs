@@ -51,7 +51,9 @@ impl Glance {
             id: state.id,
             agent: Text::line(&state.agent),
             heading: Text::clipped(sent.heading(), PREVIEW_CHARS),
-            project: project.and_then(|path| path.rsplit(['/', '\\']).find(|part| !part.is_empty())).map(|name| Text::clipped(name, 40)),
+            project: project
+                .and_then(|path| path.rsplit(['/', '\\']).find(|part| !part.is_empty()))
+                .map(|name| Text::clipped(name, 40)),
             preview: Preview::of(sent),
             is_question: sent.question.is_some(),
             status: state.status,
@@ -74,7 +76,7 @@ impl Preview {
         }
         let (mut fields, mut main, mut count, mut nested) = (Vec::new(), None, 0, false);
         let (folder, mut asides) = (sent.context.as_ref().and_then(|context| context.cwd.as_deref()), 0);
-while let Some((name, value)) = tokens.next().and_then(unquoted).zip(tokens.next()).filter(|_| count < 16) {
+        while let Some((name, value)) = tokens.next().and_then(unquoted).zip(tokens.next()).filter(|_| count < 16) {
             let is_command = COMMAND_FIELDS.contains(&&*name);
             let command = (is_command && value == "[").then(|| command_line(&mut tokens)).flatten();
             let text = match (command, value) {
@@ -87,15 +89,17 @@ while let Some((name, value)) = tokens.next().and_then(unquoted).zip(tokens.next
                 _ => unquoted(value).unwrap_or(value.into()),
             };
             count += 1;
-// The row names the project already, and a command's description does nothing.
-asides += usize::from(name == "cwd" && Some(&*text) == folder || name == "description");
+            // The row names the project already, and a command's description does nothing.
+            asides += usize::from(name == "cwd" && Some(&*text) == folder || name == "description");
             fields.push(format!("{}: {}", head(&name, PREVIEW_CHARS), head(&text, PREVIEW_CHARS)));
             if is_command || main.is_none() && TARGET_FIELDS.contains(&&*name) {
                 main = Some((text, is_command));
             }
         }
         match main {
-            Some((main, is_command)) => Some(Self::clipping(&main, nested || count > 1 + if is_command { asides } else { 0 })),
+            Some((main, is_command)) => {
+                Some(Self::clipping(&main, nested || count > 1 + if is_command { asides } else { 0 }))
+            }
             None => (count > 0).then(|| Self::clipping(&fields.join(", "), nested || count == 16)),
         }
     }
@@ -132,7 +136,8 @@ impl Notice {
     /// Its text cannot count down, so `when` words a deadline by the clock, such as "at 10:39".
     pub fn of(request: &Request, show_arguments: bool, when: impl Fn(Time) -> String) -> Self {
         let (glance, Request { sent, state }) = (Glance::of(request), request);
-        let title = glance.project.iter().fold(glance.agent.to_string(), |agent, project| format!("{agent} · {project}"));
+        let title =
+            glance.project.iter().fold(glance.agent.to_string(), |agent, project| format!("{agent} · {project}"));
         let deadline = glance.deadline.map(|Deadline { words, at, .. }| {
             let words = words.to_string();
             at.map_or(words.clone(), |at| format!("{} {}", words.strip_suffix(" in").unwrap_or(&words), when(at)))
@@ -140,7 +145,8 @@ impl Notice {
         let tool = sent.tool.as_deref().filter(|tool| *tool != sent.heading());
         let tool = tool.map(|tool| format!(" ({})", Text::clipped(tool, 40))).unwrap_or_default();
         let whole = Self::whole_body(request, show_arguments, deadline.as_deref());
-        let decidable = whole.is_some() && state.status == Status::Pending && !state.blocking && state.withheld.is_none();
+        let decidable =
+            whole.is_some() && state.status == Status::Pending && !state.blocking && state.withheld.is_none();
         let options = sent.question.as_ref().map(|question| question.options()).filter(|options| {
             let is_short = |option: &String| option.chars().count() <= 24 && super::safe_line(option) == *option;
             decidable && options.len() <= 3 && options.iter().all(is_short)
@@ -163,7 +169,10 @@ impl Notice {
         let sheet = Sheet::of(request);
         let card = Card::of(request, &sheet);
         // A disguise or an earlier rejection deserves the whole card.
-        if card.disguised || card.last_rejection.is_some() || sheet.len() > if show_arguments { Self::BODY_LINES } else { 0 } {
+        if card.disguised
+            || card.last_rejection.is_some()
+            || sheet.len() > if show_arguments { Self::BODY_LINES } else { 0 }
+        {
             return None;
         }
         let tool = card.tool.filter(|tool| *tool != card.heading).map(|tool| format!(" ({tool})"));
@@ -201,6 +210,8 @@ pub fn search_text(Request { sent, state }: &Request) -> String {
     sent.categories().iter().for_each(|category| add(category.as_str()));
     sent.question.iter().flat_map(|question| question.options()).chain(sent.paths()).for_each(|text| add(text));
     let tokens = sent.arguments.iter().flat_map(|arguments| Tokens(arguments.text()));
-    tokens.filter(|token| !matches!(*token, "{" | "}" | "[" | "]")).for_each(|it| add(&unquoted(it).unwrap_or(it.into())));
+    tokens
+        .filter(|token| !matches!(*token, "{" | "}" | "[" | "]"))
+        .for_each(|it| add(&unquoted(it).unwrap_or(it.into())));
     all
 }

@@ -135,7 +135,11 @@ impl Page {
 
     fn end_block(&mut self) {
         if !self.block.runs.is_empty() {
-            self.blocks.push(Block { depth: self.lists.len(), quoted: self.quotes > 0, ..std::mem::take(&mut self.block) });
+            self.blocks.push(Block {
+                depth: self.lists.len(),
+                quoted: self.quotes > 0,
+                ..std::mem::take(&mut self.block)
+            });
         }
     }
 }

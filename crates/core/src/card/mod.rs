@@ -25,7 +25,8 @@ use crate::{
 };
 
 /// Shown with a card that is `disguised`.
-pub const DISGUISE_WARNING: &str = "This request holds look-alike, hidden or direction-changing characters, shown as marks.";
+pub const DISGUISE_WARNING: &str =
+    "This request holds look-alike, hidden or direction-changing characters, shown as marks.";
 
 /// Everything about a request but the rows of its [`Sheet`]. It stays small whatever was sent.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -117,7 +118,9 @@ impl Card {
         let (precedent, last_rejection) = wording::precedent(state);
         let details = match details.text {
             Some(text) if !details.overflows() => markdown::blocks(text),
-            _ => Vec::from_iter(details.shown().map(|text| Block { runs: vec![Run { text, ..Run::default() }], ..Block::default() })),
+            _ => Vec::from_iter(
+                details.shown().map(|text| Block { runs: vec![Run { text, ..Run::default() }], ..Block::default() }),
+            ),
         };
         let mut card = Self {
             id: state.id,
@@ -139,7 +142,11 @@ impl Card {
             standing: Standing::of(request),
             question: sent.question.as_ref().map(|question| {
                 let is_fallback = |option| question.fallback.as_ref() == Some(option);
-                let choice = |option| Choice { is_fallback: is_fallback(option), label: Text::line(option), answer: option.clone() };
+                let choice = |option| Choice {
+                    is_fallback: is_fallback(option),
+                    label: Text::line(option),
+                    answer: option.clone(),
+                };
                 Choices { options: question.options().iter().map(choice).collect(), allow_text: question.allows_text() }
             }),
             requested_by: line(&sent.requested_by),
@@ -178,11 +185,18 @@ impl Card {
     }
 
     fn agents_words(&self) -> impl Iterator<Item = &Text> {
-        let own = [&self.tool, &self.summary, &self.requested_by, &self.host, &self.folder, &self.project, &self.branch];
+        let own =
+            [&self.tool, &self.summary, &self.requested_by, &self.host, &self.folder, &self.project, &self.branch];
         let source = self.source.iter().flat_map(|source| [&source.id, &source.excerpt]);
         let options = self.question.iter().flat_map(|question| &question.options).map(|option| &option.label);
         let details = self.details.iter().flat_map(|block| &block.runs).map(|run| &run.text);
-        own.into_iter().chain(source).flatten().chain([&self.heading]).chain(&self.categories).chain(options).chain(details)
+        own.into_iter()
+            .chain(source)
+            .flatten()
+            .chain([&self.heading])
+            .chain(&self.categories)
+            .chain(options)
+            .chain(details)
     }
 }
 
@@ -196,7 +210,8 @@ struct Unbounded<'a> {
 
 impl Unbounded<'_> {
     fn overflows(&self) -> bool {
-        let is_long = |text: &str| text.chars().nth(self.most_chars).is_some() || text.split('\n').nth(self.most_lines).is_some();
+        let is_long =
+            |text: &str| text.chars().nth(self.most_chars).is_some() || text.split('\n').nth(self.most_lines).is_some();
         self.text.is_some_and(is_long)
     }
 

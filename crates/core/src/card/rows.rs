@@ -157,19 +157,19 @@ impl Sheet {
     }
 
     /// One command, however many lines its quoted arguments have.
-pub(super) fn one_command(&mut self, depth: u8, label: Label, command: &str) {
-    let depth = self.open(depth, label);
-    let first = self.slots.len();
-    self.lines(depth, command.split('\n').map(|line| (Tone::Command, line)));
-    for at in first + 1..self.slots.len() {
-        let [before, this] = [self.slots[at - 1], self.slots[at]];
-        // The line break that follows each line in the text becomes part of its row, and so shows as a mark.
-        self.slots[at - 1].length += u16::from(before.tone == Tone::Command && !this.continues);
-        self.slots[at].continues |= this.tone == Tone::Command;
+    pub(super) fn one_command(&mut self, depth: u8, label: Label, command: &str) {
+        let depth = self.open(depth, label);
+        let first = self.slots.len();
+        self.lines(depth, command.split('\n').map(|line| (Tone::Command, line)));
+        for at in first + 1..self.slots.len() {
+            let [before, this] = [self.slots[at - 1], self.slots[at]];
+            // The line break that follows each line in the text becomes part of its row, and so shows as a mark.
+            self.slots[at - 1].length += u16::from(before.tone == Tone::Command && !this.continues);
+            self.slots[at].continues |= this.tone == Tone::Command;
+        }
     }
-}
 
-/// Names what follows, and gives its depth.
+    /// Names what follows, and gives its depth.
     pub(super) fn open(&mut self, depth: u8, label: Label) -> u8 {
         match label {
             Label::Top => return depth,

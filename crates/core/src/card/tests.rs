@@ -38,14 +38,23 @@ fn disguises_become_marks() {
     assert_eq!(safe("🏴\u{e0068}\u{e0069}\u{e007f}"), "🏴⟨U+E0068⟩⟨U+E0069⟩⟨U+E007F⟩");
     assert_eq!(safe("😀\u{fe0f}\u{fe0f}"), "😀\u{fe0f}⟨U+FE0F⟩");
     assert_eq!(safe("p\u{430}ypal.example"), "p⟨U+0430⟩ypal.example");
-assert_eq!(safe_line("a\nb"), "a⟨↵⟩b");
+    assert_eq!(safe_line("a\nb"), "a⟨↵⟩b");
     assert!(Text::of("safe\rrm").warns() && !Text::of("one\r\ntwo").warns());
 }
 
 #[test]
 fn ordinary_writing_reads_normally() {
     let wales = "🏴\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}";
-    for text in ["مرحبا بالعالم", "می\u{200c}خواهم", "שָׁלוֹם", "Привет, API: 5 μs", "你好\u{3000}世界", "👩🏽\u{200d}💻 ❤\u{fe0f} 1\u{fe0f}\u{20e3}", wales, "<b>\ta\nb"] {
+    for text in [
+        "مرحبا بالعالم",
+        "می\u{200c}خواهم",
+        "שָׁלוֹם",
+        "Привет, API: 5 μs",
+        "你好\u{3000}世界",
+        "👩🏽\u{200d}💻 ❤\u{fe0f} 1\u{fe0f}\u{20e3}",
+        wales,
+        "<b>\ta\nb",
+    ] {
         assert_eq!(safe(text), text);
     }
 }
@@ -54,21 +63,34 @@ fn ordinary_writing_reads_normally() {
 fn every_digit_is_shown_and_strings_do_not_pose_as_numbers() {
     check(
         r#"{"order": 9007199254740993, "amount": 10.50, "code": "10", "pad": "a ", "to": ["x", {"y": null}], "none": {}}"#,
-        &["order: 9007199254740993", "amount: 10.50", "code: \"10\"", "pad: \"a \"", "to:", "  1: x", "  2:", "    y: null", "none: {}"],
+        &[
+            "order: 9007199254740993",
+            "amount: 10.50",
+            "code: \"10\"",
+            "pad: \"a \"",
+            "to:",
+            "  1: x",
+            "  2:",
+            "    y: null",
+            "none: {}",
+        ],
     );
 }
 
 #[test]
 fn a_hidden_tail_comes_into_sight() {
     let command = format!("echo ok{}rm -rf ~{}; reboot", "\n".repeat(301), " ".repeat(200));
-    check(json!({"command": command}), &["command:", "  $ echo ok", "  (300 blank lines)", "  $ rm -rf ~⟨200 spaces⟩; reboot"]);
+    check(
+        json!({"command": command}),
+        &["command:", "  $ echo ok", "  (300 blank lines)", "  $ rm -rf ~⟨200 spaces⟩; reboot"],
+    );
 }
 
 #[test]
 fn an_argument_list_reads_as_the_command_it_is() {
     check(json!({"argv": ["git", "commit", "-m", "a b"]}), &["argv:", "  $ git commit -m 'a b'"]);
     check(json!({"argv": ["sh", "-c", "a\nb"]}), &["argv:", "  $ sh -c 'a⟨↵⟩", "  ↪ b'"]);
-check(json!({"argv": ["sleep", 1]}), &["argv:", "  1: sleep", "  2: 1"]);
+    check(json!({"argv": ["sleep", 1]}), &["argv:", "  1: sleep", "  2: 1"]);
 }
 
 #[test]
@@ -84,7 +106,8 @@ fn edits_and_patches_are_diffs() {
 #[test]
 fn a_policy_change_is_a_diff() {
     let sent = json!({"tool": crate::request::POLICY_CHANGE_TOOL, "arguments": {"agent": "a", "before": {}, "after": {"ask_at": 80}}});
-    let rows: Vec<_> = Sheet::of(&request_with(&sent.to_string(), json!({}))).iter().map(|row| row.to_string()).collect();
+    let rows: Vec<_> =
+        Sheet::of(&request_with(&sent.to_string(), json!({}))).iter().map(|row| row.to_string()).collect();
     for row in ["  │ ask_at goes from 70 to 80", "  - ask_at = 70", "  + ask_at = 80"] {
         assert!(rows.iter().any(|shown| shown == row), "{row} is not in {rows:?}");
     }
@@ -92,7 +115,8 @@ fn a_policy_change_is_a_diff() {
 
 #[test]
 fn a_long_summary_moves_to_the_sheet_whole() {
-    let request = request_with(&json!({"title": "t", "summary": "x".repeat(5000) + "\u{202e}end"}).to_string(), json!({}));
+    let request =
+        request_with(&json!({"title": "t", "summary": "x".repeat(5000) + "\u{202e}end"}).to_string(), json!({}));
     assert!(card(&request).summary.unwrap().to_string().ends_with("…⟨in full below⟩"));
     assert!(card(&request).disguised);
     assert!(Sheet::of(&request).iter().last().unwrap().to_string().ends_with("x⟨U+202E⟩end"));
@@ -103,7 +127,10 @@ fn markdown_has_no_html_and_only_web_links() {
     let blocks = markdown::blocks("<img src=x>\n\n- [bank](https://bаnk.example/a) ![i](javascript:go) &#x202e;");
     let text = |block: &Block| block.runs.iter().map(|run| run.text.to_string()).collect::<String>();
     assert_eq!(text(&blocks[0]), "<img src=x>\n");
-    assert_eq!((text(&blocks[1]).as_str(), blocks[1].bullet.as_deref()), ("bank i (javascript:go) ⟨U+202E⟩", Some("•")));
+    assert_eq!(
+        (text(&blocks[1]).as_str(), blocks[1].bullet.as_deref()),
+        ("bank i (javascript:go) ⟨U+202E⟩", Some("•"))
+    );
     let hosts: Vec<_> = blocks[1].runs.iter().filter_map(|run| Some(&run.link.as_ref()?.host)).collect();
     assert_eq!(hosts, ["xn--bnk-6cd.example"]);
 }
@@ -114,8 +141,8 @@ fn a_preview_says_when_it_is_partial() {
     assert_eq!(preview(json!({"command": "git push"})), "git push");
     assert_eq!(preview(json!({"content": "x", "file_path": "a.rs"})), "a.rs …");
     assert_eq!(preview(json!({"command": "ls", "description": "Lists"})), "ls");
-assert_eq!(preview(json!({"argv": ["ls"], "cwd": "/elsewhere"})), "ls …");
-assert_eq!(preview(json!({"a": 1, "b": "c"})), "a: 1, b: c");
+    assert_eq!(preview(json!({"argv": ["ls"], "cwd": "/elsewhere"})), "ls …");
+    assert_eq!(preview(json!({"a": 1, "b": "c"})), "a: 1, b: c");
     assert!(preview(json!({"a": "x".repeat(500)})).ends_with("x …"));
 }
 
@@ -126,8 +153,14 @@ fn a_deadline_reads_as_its_consequence() {
     assert_eq!(words(action, json!({})), "Goes ahead by itself in 7:32");
     assert_eq!(words(action, json!({"on_timeout": "expire", "deadline": Time(86_000_000)})), "Expires unrun in 23 h");
     assert_eq!(words(action, json!({"on_timeout": null, "deadline": null})), "Waits until someone decides");
-    assert_eq!(words(r#"{"title": "?", "question": {"options": ["Wait"], "fallback": "Wait"}}"#, json!({})), "Picks “Wait” in 7:32");
-    assert_eq!(words(r#"{"tool": "t", "gives_up_at": "1970-01-01T00:01:00Z"}"#, json!({})), "The agent stops waiting in 1:00");
+    assert_eq!(
+        words(r#"{"title": "?", "question": {"options": ["Wait"], "fallback": "Wait"}}"#, json!({})),
+        "Picks “Wait” in 7:32"
+    );
+    assert_eq!(
+        words(r#"{"tool": "t", "gives_up_at": "1970-01-01T00:01:00Z"}"#, json!({})),
+        "The agent stops waiting in 1:00"
+    );
 }
 
 #[test]

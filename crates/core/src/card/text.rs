@@ -83,7 +83,10 @@ impl Text {
                 _ if blanks > BLANKS => (blanks, Some((format!("{blanks} spaces"), false))),
                 _ if blanks > 0 => (blanks, None),
                 '\n' if breaks => (1, None),
-'\n' => { let count = rest.bytes().take_while(|byte| *byte == b'\n').count(); (count, Some(("↵".repeat(count.min(3)), false))) }
+                '\n' => {
+                    let count = rest.bytes().take_while(|byte| *byte == b'\n').count();
+                    (count, Some(("↵".repeat(count.min(3)), false)))
+                }
                 '\r' if rest.starts_with("\r\n") || rest.len() == 1 => (1, Some(("CR".into(), false))),
                 _ if is_hidden(text, at, next) => (next.len_utf8(), Some((code_point(next), true))),
                 _ => (next.len_utf8(), None),
@@ -151,7 +154,7 @@ fn is_hidden(text: &str, at: usize, this: char) -> bool {
         '\u{e0020}'..='\u{e007f}' => !is_in_flag(text, at),
         '\u{e0100}'..='\u{e01ef}' => !before().is_some_and(|it| CodePointSetData::new::<Ideographic>().contains(it)),
         _ if LOOK_LATIN.contains(this) => [before(), after()].into_iter().flatten().any(|it| it.is_ascii_alphabetic()),
-// A blank Braille cell, and annotations.
+        // A blank Braille cell, and annotations.
         '\u{2800}' | '\u{fff9}'..='\u{fffc}' => true,
         _ => match category(this) {
             GeneralCategory::Control

@@ -46,13 +46,16 @@ impl Sheet {
             sheet.lines(0, arguments.text().split('\n').map(|line| (Tone::Text, line)));
         }
         sheet.paths(sent.paths().iter().collect());
- if let Some(details) = &sent.details {
+        if let Some(details) = &sent.details {
             sheet.section("Details", details);
         }
         sheet
     }
 
-    fn paths(&mut self, paths: Vec<&String>) { if !paths.is_empty() { self.line(0, Tone::Note, "Paths that it touches"); paths.iter().for_each(|path| self.line(1, Tone::Text, path));
+    fn paths(&mut self, paths: Vec<&String>) {
+        if !paths.is_empty() {
+            self.line(0, Tone::Note, "Paths that it touches");
+            paths.iter().for_each(|path| self.line(1, Tone::Text, path));
         }
     }
 
@@ -120,7 +123,8 @@ impl Sheet {
 
     fn policy_change(&mut self, PolicyChange { agent, before, after }: &PolicyChange) {
         self.value(0, Label::Field("agent"), Tone::Text, agent);
-        let depth = self.open(0, Label::Field(if before.is_some() { "changes" } else { "changes from the starting policy" }));
+        let depth =
+            self.open(0, Label::Field(if before.is_some() { "changes" } else { "changes from the starting policy" }));
         let changes = differences(&before.clone().unwrap_or_default(), after);
         changes.iter().for_each(|change| self.line(depth, Tone::Text, change));
         if changes.is_empty() {

@@ -33,7 +33,11 @@ impl Deadline {
             _ if sent.question.is_some() => "Expires unanswered in".into(),
             _ => "Expires unrun in".into(),
         };
-        (state.status == Status::Pending).then(|| Self { words: Text::line(&words), at: gives_up.or(state.deadline), proceeds })
+        (state.status == Status::Pending).then(|| Self {
+            words: Text::line(&words),
+            at: gives_up.or(state.deadline),
+            proceeds,
+        })
     }
 
     /// Such as "Goes ahead by itself in 7:32".
@@ -91,7 +95,9 @@ impl Standing {
         };
         let sentence = match (state.status, &state.decision) {
             (Status::Approved, _) if state.approvals.len() > 1 => format!("Approved by {}", approvers(state)),
-            (Status::Approved | Status::Answered | Status::Rejected, Some(decision)) => format!("{label} by {}", decision.by),
+            (Status::Approved | Status::Answered | Status::Rejected, Some(decision)) => {
+                format!("{label} by {}", decision.by)
+            }
             (Status::Proceeded, _) if sent.question.is_some() => "Nobody answered, so it took its fallback".into(),
             (Status::Proceeded, _) => "Nobody answered, so it went ahead".into(),
             (Status::Expired, _) => "Nobody answered, so it expired".into(),

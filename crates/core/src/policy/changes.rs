@@ -21,7 +21,18 @@ struct Change {
 
 fn changes(old: &Policy, new: &Policy) -> Vec<Change> {
     // Naming every setting here makes a new one a compile error until it is compared.
-    let Policy { ask_at, block_at, ask_timeout, hold_timeout, always_ask, disabled, unlisted, bar_requester, approvals, rules } = new;
+    let Policy {
+        ask_at,
+        block_at,
+        ask_timeout,
+        hold_timeout,
+        always_ask,
+        disabled,
+        unlisted,
+        bar_requester,
+        approvals,
+        rules,
+    } = new;
     let mut changes = Vec::new();
     let mut setting = |name: &str, from: &dyn ToString, to: &dyn ToString, loosens| {
         let (from, to) = (from.to_string(), to.to_string());
@@ -69,7 +80,8 @@ fn missing_from<'a>(these: &'a [Rule], rules: &'a [Rule]) -> impl Iterator<Item 
 /// Whether `hold` lists no call that `other` did not. A `run` rule matches one letter case only, so it lists fewer.
 fn same_calls(other: &Rule, hold: &Rule) -> bool {
     other.mode != Mode::Run
-        && (&other.tool, &other.command, &other.path, &other.when) == (&hold.tool, &hold.command, &hold.path, &hold.when)
+        && (&other.tool, &other.command, &other.path, &other.when)
+            == (&hold.tool, &hold.command, &hold.path, &hold.when)
 }
 
 /// Whether `new` is at least as strict on every call that `old` had a say in. Even a `run` rule has one: without it
@@ -77,7 +89,8 @@ fn same_calls(other: &Rule, hold: &Rule) -> bool {
 fn supersedes(new: &Rule, old: &Rule) -> bool {
     let covers = new.tool == old.tool && !new.is_conditional() || old.mode != Mode::Run && same_calls(new, old);
     // A path rule that cannot see every path only holds, so even a denial keeps its predecessor's category and count.
-    let keeps = old.categories().all(|category| new.category.as_ref() == Some(category)) && new.approvals >= old.approvals;
+    let keeps =
+        old.categories().all(|category| new.category.as_ref() == Some(category)) && new.approvals >= old.approvals;
     covers && (new.mode == Mode::Deny && !new.is_conditional() || new.mode >= old.mode.max(Mode::Hold) && keeps)
 }
 

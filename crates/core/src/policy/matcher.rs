@@ -114,8 +114,12 @@ fn compile<T>(
 ) -> Result<Option<T>, Mistake> {
     let compiled = text.map(|text| match text.trim() {
         "" => Err("it is empty; leave it out to match every call".into()),
-        text if text.chars().nth(PATTERN_CHARS).is_some() => Err(format!("it is longer than the limit of {PATTERN_CHARS} characters")),
-        text if text.contains(|c: char| c.is_control() && !c.is_whitespace()) => Err("it has a control character".into()),
+        text if text.chars().nth(PATTERN_CHARS).is_some() => {
+            Err(format!("it is longer than the limit of {PATTERN_CHARS} characters"))
+        }
+        text if text.contains(|c: char| c.is_control() && !c.is_whitespace()) => {
+            Err("it has a control character".into())
+        }
         text => read(text),
     });
     compiled.transpose().map_err(|cause| (field, cause))
@@ -131,9 +135,13 @@ fn check_fields(rule: &Rule) -> Result<(), Mistake> {
     }
     rule.approvals.map_or(Ok(()), check_approvals).map_err(|cause| ("approvals", cause))?;
     let (field, cause) = match (&rule.waive, rule.per_day) {
-        _ if rule.approvals > Some(1) && rule.mode != Mode::Hold => ("approvals", "only a hold rule asks for approvals"),
+        _ if rule.approvals > Some(1) && rule.mode != Mode::Hold => {
+            ("approvals", "only a hold rule asks for approvals")
+        }
         (Some(_), _) if rule.mode != Mode::Run => ("waive", "only a run rule can waive a category"),
-        (Some(_), _) if !rule.is_conditional() => ("waive", "a waiver needs a when, a command or a path that limits it"),
+        (Some(_), _) if !rule.is_conditional() => {
+            ("waive", "a waiver needs a when, a command or a path that limits it")
+        }
         (Some(_), None | Some(0)) => ("per_day", "a waiver needs a number of calls a day, 1 or more"),
         (None, Some(_)) => ("per_day", "it limits a waiver, and this rule has no waive"),
         _ => return Ok(()),

@@ -32,14 +32,16 @@ impl Places {
 
     /// The narrowest pattern's start that reaches `path`: `./…` inside the project, `~/…` at home, and else itself.
     pub fn anchored(&self, path: &str) -> String {
-        let inside = |anchor, folder: &Option<String>| Some(format!("{anchor}/{}", path.strip_prefix(folder.as_deref()?)?));
+        let inside =
+            |anchor, folder: &Option<String>| Some(format!("{anchor}/{}", path.strip_prefix(folder.as_deref()?)?));
         inside(".", &self.project).or_else(|| inside("~", &self.home)).unwrap_or_else(|| path.into())
     }
 }
 
 fn tidy(path: &str, cwd: Option<&str>) -> Option<String> {
     let path = path.strip_prefix(r"\\?\").unwrap_or(path);
-    let on_windows = path.starts_with(r"\\") || matches!(path.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..]);
+    let on_windows =
+        path.starts_with(r"\\") || matches!(path.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..]);
     let separators: &[char] = if on_windows { &['/', '\\'] } else { &['/'] };
     let start = if on_windows || path.starts_with('/') { "/" } else { cwd.filter(|_| !path.starts_with('~'))? };
     let mut tidy = String::with_capacity(start.len() + path.len() + 1) + start;

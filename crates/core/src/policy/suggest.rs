@@ -40,8 +40,21 @@ pub struct Offer {
 const AMOUNTS: [&str; 7] = ["amount", "total", "price", "cost", "count", "quantity", "replicas"];
 /// Arguments that say what kind or where, and so keep the values seen. Others could be secrets, or never repeat.
 const SELECTORS: [&str; 15] = [
-    "action", "channel", "cluster", "currency", "database", "env", "environment", "method", "namespace", "operation",
-    "owner", "region", "repo", "service", "table",
+    "action",
+    "channel",
+    "cluster",
+    "currency",
+    "database",
+    "env",
+    "environment",
+    "method",
+    "namespace",
+    "operation",
+    "owner",
+    "region",
+    "repo",
+    "service",
+    "table",
 ];
 const MOST_VALUES: usize = 5;
 /// Calls a day that a suggested waiver covers.
@@ -129,7 +142,8 @@ fn common_folder(examples: &[&Call]) -> Option<String> {
     let shared = |paths: &[String]| {
         let first = paths.first()?;
         // The first slash from the end closes the name itself, which is of use only when it is the project.
-        let mut ends = first.rmatch_indices('/').map(|(slash, _)| slash + 1).filter(|end| *end < first.len() || first == "./");
+        let mut ends =
+            first.rmatch_indices('/').map(|(slash, _)| slash + 1).filter(|end| *end < first.len() || first == "./");
         let end = ends.find(|end| paths.iter().all(|path| path.starts_with(&first[..*end])))?;
         (!matches!(&first[..end], "/" | "~/")).then(|| format!("{}**", globset::escape(&first[..end])))
     };
@@ -152,7 +166,8 @@ fn condition(examples: &[&Call]) -> Option<String> {
         }
         match value {
             Value::Number(_) if has_word(&AMOUNTS) => {
-                let numbers = values.filter_map(|value| if let Value::Number(number) = value { Some(number) } else { None });
+                let numbers =
+                    values.filter_map(|value| if let Value::Number(number) = value { Some(number) } else { None });
                 let (least, most) = (numbers.clone().min()?.min(&0.into()).clone(), numbers.max()?);
                 let (least, most) = (least.to_plain_string(), most.to_plain_string());
                 clauses.push(format!("arguments.{name} >= {least} && arguments.{name} <= {most}"));

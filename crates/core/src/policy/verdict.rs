@@ -135,7 +135,10 @@ impl Judge<'_> {
         let Policy { ask_at, block_at, hold_timeout, .. } = *self.policy;
         match self.sent.impact {
             Some(impact) if impact >= block_at => {
-                self.find(Row::Block, format!("impact {} is at or above the blocking level of {}", impact.0, block_at.0));
+                self.find(
+                    Row::Block,
+                    format!("impact {} is at or above the blocking level of {}", impact.0, block_at.0),
+                );
             }
             Some(impact) if impact >= ask_at => {
                 self.find(Row::Ask, format!("impact {} is at or above the asking level of {}", impact.0, ask_at.0));
@@ -187,9 +190,8 @@ impl Judge<'_> {
             if !always_asks && approvals.is_none() {
                 continue;
             }
-            let waivers = matches.rules.iter().filter(|(rule, fit)| {
-                *fit == Fit::Whole && rule.waive.as_ref() == Some(category)
-            });
+            let waivers =
+                matches.rules.iter().filter(|(rule, fit)| *fit == Fit::Whole && rule.waive.as_ref() == Some(category));
             let allowance = waivers.filter_map(|(rule, _)| rule.per_day).max();
             let used = self.facts.waived_today.iter().find(|(name, _)| name == category).map_or(0, |(_, used)| *used);
             if allowance.is_some_and(|allowance| used < allowance) {
@@ -246,7 +248,10 @@ impl Judge<'_> {
         let gravest = |findings: &[Finding]| findings.iter().map(|found| found.row).min().unwrap_or(Row::Doubt);
         let question = self.sent.question.as_ref();
         if gravest(&self.findings) == Row::Ask && question.is_none() && self.facts.proceeding >= PROCEEDING_PER_AGENT {
-            self.find(Row::Doubt, format!("{PROCEEDING_PER_AGENT} of this agent's actions are already waiting to proceed"));
+            self.find(
+                Row::Doubt,
+                format!("{PROCEEDING_PER_AGENT} of this agent's actions are already waiting to proceed"),
+            );
         }
         let row = gravest(&self.findings);
         let timeouts = self.findings.iter().filter(|found| found.row == row).map(|found| found.timeout);

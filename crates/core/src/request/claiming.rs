@@ -78,7 +78,9 @@ impl Life {
         }
         match &state.outcome {
             Some(earlier) if earlier.result == new.result => return Ok(()),
-            Some(earlier) => return Err(Code::AlreadyResolved.because(format!("it was reported as {}", earlier.result))),
+            Some(earlier) => {
+                return Err(Code::AlreadyResolved.because(format!("it was reported as {}", earlier.result)));
+            }
             None => {}
         }
         let event = if new.result == RunResult::Succeeded { EventKind::Succeeded } else { EventKind::Failed };

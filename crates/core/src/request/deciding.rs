@@ -25,7 +25,8 @@ impl Life {
         let decision = self.read_decision(member, new, now)?;
         let state = self.state();
         let repeats = |earlier: &Decision| {
-            (earlier.member_id, earlier.action, &earlier.answer) == (decision.member_id, decision.action, &decision.answer)
+            (earlier.member_id, earlier.action, &earlier.answer)
+                == (decision.member_id, decision.action, &decision.answer)
         };
         let approval_stands = matches!(state.status, Status::Pending | Status::Approved);
         if state.decision.as_ref().is_some_and(repeats) || approval_stands && state.approvals.iter().any(repeats) {
@@ -38,7 +39,8 @@ impl Life {
             Action::Reject => self.end(Status::Rejected, EventKind::Rejected, decision),
             Action::Answer => self.end(Status::Answered, EventKind::Answered, decision),
             Action::Approve if state.barred.as_ref() == Some(&member.email) => {
-                return Err(Code::Forbidden.because("you asked for this, and the policy says that someone else must approve it"));
+                return Err(Code::Forbidden
+                    .because("you asked for this, and the policy says that someone else must approve it"));
             }
             Action::Approve => self.approve(decision, still_counts),
         }

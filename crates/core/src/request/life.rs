@@ -119,7 +119,8 @@ impl Life {
             self.private.rest = audience.rest;
         }
         self.request.state.notify = audience.first;
-        self.private.remind_before = route.remind_before.filter(|before| timeout.is_some_and(|timeout| *before < timeout));
+        self.private.remind_before =
+            route.remind_before.filter(|before| timeout.is_some_and(|timeout| *before < timeout));
     }
 
     pub fn state(&self) -> &State {
@@ -179,10 +180,16 @@ impl Life {
                 (private.lease_ends, Alarm::Lease),
                 (state.deadline, Alarm::Deadline),
                 (private.escalates_at, Alarm::Escalation),
-                (state.deadline.zip(private.remind_before).map(|(deadline, before)| deadline - before), Alarm::Reminder),
+                (
+                    state.deadline.zip(private.remind_before).map(|(deadline, before)| deadline - before),
+                    Alarm::Reminder,
+                ),
             ]
         } else if self.is_unclaimed() {
-            &[(private.lease_ends, Alarm::Lease), (state.decision.as_ref().map(|it| it.at + CLAIM_WITHIN), Alarm::Lapse)]
+            &[
+                (private.lease_ends, Alarm::Lease),
+                (state.decision.as_ref().map(|it| it.at + CLAIM_WITHIN), Alarm::Lapse),
+            ]
         } else {
             &[]
         };

@@ -9,7 +9,7 @@ mod programs;
 mod syntax;
 mod word;
 
-pub(crate) use pattern::{ExactPattern, LoosePattern, Likeness, narrowest_pattern};
+pub(crate) use pattern::{ExactPattern, Likeness, LoosePattern, narrowest_pattern};
 use programs::Start;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -125,12 +125,16 @@ impl Line {
                 let text = word.text.as_str();
                 let whole = Some(text).filter(|text| !text.starts_with('-'));
                 // A short option's value can follow its letter, or a cluster of letters, as in `-rf/etc/hosts`.
-                let short = text.strip_prefix('-').filter(|flags| !flags.starts_with('-') && flags.contains(['/', '.', '_']));
+                let short =
+                    text.strip_prefix('-').filter(|flags| !flags.starts_with('-') && flags.contains(['/', '.', '_']));
                 let after_letter = short.and_then(|flags| flags.get(1..));
                 let after_cluster = short.map(|flags| flags.trim_start_matches(char::is_alphanumeric));
                 let value = text.split_once('=').map(|(_, value)| value);
                 let upload = value.unwrap_or(text).strip_prefix('@');
-                let texts = [whole, after_letter, after_cluster, value, upload].into_iter().flatten().filter(|text| !matches!(*text, "" | "/dev/null"));
+                let texts = [whole, after_letter, after_cluster, value, upload]
+                    .into_iter()
+                    .flatten()
+                    .filter(|text| !matches!(*text, "" | "/dev/null"));
                 operands.extend(texts.map(|text| Operand { text: text.into(), glob: word.kind == Kind::Glob }));
             }
         }

@@ -7,9 +7,10 @@ use super::{
 
 fn split(pattern: &str) -> Result<Vec<String>, String> {
     let words = shlex::split(pattern).ok_or("a quote is not closed")?;
-    if let Some(operator) = pattern.split_whitespace().find(|word| {
-        matches!(*word, "&&" | "||" | "|" | ";" | "&") && words.iter().any(|unquoted| unquoted == word)
-    }) {
+    if let Some(operator) = pattern
+        .split_whitespace()
+        .find(|word| matches!(*word, "&&" | "||" | "|" | ";" | "&") && words.iter().any(|unquoted| unquoted == word))
+    {
         return Err(format!("a pattern is for one command, so give each side of {operator} a rule of its own"));
     }
     match words.as_slice() {
@@ -45,7 +46,9 @@ fn quote(word: &Word) -> Option<String> {
     match word.kind {
         _ if text.contains("<n>") => None,
         Kind::Literal if bare => Some(text.clone()),
-        Kind::Literal if !text.contains(|c: char| c == '*' || c.is_control()) => shlex::try_quote(text).ok().map(Into::into),
+        Kind::Literal if !text.contains(|c: char| c == '*' || c.is_control()) => {
+            shlex::try_quote(text).ok().map(Into::into)
+        }
         _ => None,
     }
 }
@@ -129,7 +132,8 @@ impl LoosePattern {
             [program, arguments @ ..] => (program_name(program).replace(">>", ">"), arguments),
             [] => (words[0].to_lowercase(), &[][..]),
         };
-        let (flags, operands): (Vec<_>, Vec<_>) = arguments.iter().filter(|word| *word != "*").partition(|word| word.starts_with('-'));
+        let (flags, operands): (Vec<_>, Vec<_>) =
+            arguments.iter().filter(|word| *word != "*").partition(|word| word.starts_with('-'));
         Ok(Self {
             program,
             flags: flags.into_iter().cloned().collect(),
@@ -159,15 +163,16 @@ impl LoosePattern {
         let fed = at_worst && start.fed;
         let may_be = |index: usize, pattern: &str| {
             let word = &arguments[index];
-            let is_message = word.kind == Kind::Quoted && index > 0 && arguments[index - 1].text == "-m" && start.program == "git";
+            let is_message =
+                word.kind == Kind::Quoted && index > 0 && arguments[index - 1].text == "-m" && start.program == "git";
             at_worst && word.kind != Kind::Literal && !is_message && may_become(word, pattern)
         };
-        let has_flag = |flag: &String| {
-            fed || is_given(flag, arguments) || (0..arguments.len()).any(|index| may_be(index, flag))
-        };
+        let has_flag =
+            |flag: &String| fed || is_given(flag, arguments) || (0..arguments.len()).any(|index| may_be(index, flag));
 
         let mut wanted = self.operands.iter().peekable();
-        let mut before_subcommand = has_subcommands(&start.program) && self.program == start.program && start.program != "make";
+        let mut before_subcommand =
+            has_subcommands(&start.program) && self.program == start.program && start.program != "make";
         for (index, word) in arguments.iter().enumerate() {
             let Some(pattern) = wanted.peek() else { break };
             if at_worst && word.kind == Kind::Unknown {
@@ -176,7 +181,8 @@ impl LoosePattern {
             if wildcard(pattern, &word.text.to_lowercase()) || may_be(index, pattern) {
                 wanted.next();
                 before_subcommand = false;
-            } else if before_subcommand && !is_flag(&word.text) && (index == 0 || !is_flag(&arguments[index - 1].text)) {
+            } else if before_subcommand && !is_flag(&word.text) && (index == 0 || !is_flag(&arguments[index - 1].text))
+            {
                 // `git stash push` is not `git push`, but `git -C repo push` is.
                 return false;
             }
@@ -194,7 +200,8 @@ fn is_given(flag: &str, arguments: &[Word]) -> bool {
     };
     let letters = &flag[1..];
     let is_cluster = (1..=3).contains(&letters.len()) && letters.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    arguments.iter().any(spelt) || is_cluster && letters.chars().all(|letter| arguments.iter().any(|word| has_letter(word, letter)))
+    arguments.iter().any(spelt)
+        || is_cluster && letters.chars().all(|letter| arguments.iter().any(|word| has_letter(word, letter)))
 }
 
 /// Whether a word that the shell would expand could come to fit `pattern`.

@@ -6,14 +6,64 @@ use crate::limits::{SHELL_BYTES, SHELL_COMMANDS};
 const SHELLS: &[&str] = &["ash", "bash", "csh", "dash", "fish", "ksh", "mksh", "rbash", "sh", "tcsh", "zsh"];
 /// They start a program that is named among their arguments.
 const WRAPPERS: &[&str] = &[
-    "arch", "builtin", "bunx", "busybox", "bwrap", "caffeinate", "chroot", "chrt", "command", "coproc", "doas", "env",
-    "exec", "fakeroot", "firejail", "gosu", "ionice", "ltrace", "nice", "nocorrect", "noglob", "nohup", "npx",
-    "nsenter", "pkexec", "prlimit", "setpriv", "setsid", "stdbuf", "strace", "sudo", "systemd-run", "taskset", "time",
-    "timeout", "unbuffer", "unshare", "uvx", "valgrind", "xargs", "xvfb-run",
+    "arch",
+    "builtin",
+    "bunx",
+    "busybox",
+    "bwrap",
+    "caffeinate",
+    "chroot",
+    "chrt",
+    "command",
+    "coproc",
+    "doas",
+    "env",
+    "exec",
+    "fakeroot",
+    "firejail",
+    "gosu",
+    "ionice",
+    "ltrace",
+    "nice",
+    "nocorrect",
+    "noglob",
+    "nohup",
+    "npx",
+    "nsenter",
+    "pkexec",
+    "prlimit",
+    "setpriv",
+    "setsid",
+    "stdbuf",
+    "strace",
+    "sudo",
+    "systemd-run",
+    "taskset",
+    "time",
+    "timeout",
+    "unbuffer",
+    "unshare",
+    "uvx",
+    "valgrind",
+    "xargs",
+    "xvfb-run",
 ];
 /// They do too, and may also hand an argument to a shell.
-const SCRIPT_WRAPPERS: &[&str] =
-    &["alias", "flock", "hyperfine", "parallel", "runuser", "screen", "script", "sg", "ssh", "su", "tmux", "trap", "watch"];
+const SCRIPT_WRAPPERS: &[&str] = &[
+    "alias",
+    "flock",
+    "hyperfine",
+    "parallel",
+    "runuser",
+    "screen",
+    "script",
+    "sg",
+    "ssh",
+    "su",
+    "tmux",
+    "trap",
+    "watch",
+];
 /// These programs start one that is named after one of `RUN_WORDS`.
 const RUNNERS: &[&str] = &[
     "bundle", "conda", "direnv", "docker", "fd", "find", "kubectl", "mise", "npm", "pipenv", "pipx", "pnpm", "podman",
@@ -22,13 +72,54 @@ const RUNNERS: &[&str] = &[
 const RUN_WORDS: &[&str] = &["exec", "run", "dlx", "-exec", "-execdir", "-ok", "-okdir", "--exec", "-x", "-X"];
 /// Built-in commands that evaluate `name[$(command)]` even when it is quoted.
 const SUBSCRIPTERS: &[&str] = &[
-    "[", "declare", "export", "let", "local", "mapfile", "printf", "read", "readarray", "readonly", "test", "typeset",
-    "unset", "wait",
+    "[",
+    "declare",
+    "export",
+    "let",
+    "local",
+    "mapfile",
+    "printf",
+    "read",
+    "readarray",
+    "readonly",
+    "test",
+    "typeset",
+    "unset",
+    "wait",
 ];
 const WITH_SUBCOMMANDS: &[&str] = &[
-    "apt", "apt-get", "aws", "az", "brew", "bun", "bundle", "cargo", "deno", "docker", "dotnet", "gcloud", "gh", "git",
-    "go", "helm", "just", "kubectl", "make", "npm", "npx", "pip", "pip3", "pnpm", "podman", "poetry", "rustup", "sayso",
-    "systemctl", "terraform", "uv", "yarn",
+    "apt",
+    "apt-get",
+    "aws",
+    "az",
+    "brew",
+    "bun",
+    "bundle",
+    "cargo",
+    "deno",
+    "docker",
+    "dotnet",
+    "gcloud",
+    "gh",
+    "git",
+    "go",
+    "helm",
+    "just",
+    "kubectl",
+    "make",
+    "npm",
+    "npx",
+    "pip",
+    "pip3",
+    "pnpm",
+    "podman",
+    "poetry",
+    "rustup",
+    "sayso",
+    "systemctl",
+    "terraform",
+    "uv",
+    "yarn",
 ];
 
 /// A place in a command where a program may start.
@@ -60,7 +151,8 @@ pub(super) fn is_flag(text: &str) -> bool {
 /// A shell of that name in the project's own folder could be anything.
 pub(super) fn is_system_shell(path: &str) -> bool {
     let (folder, name) = path.rsplit_once('/').unwrap_or(("/bin", path));
-    matches!(folder, "/bin" | "/usr/bin" | "/usr/local/bin" | "/opt/homebrew/bin") && matches!(name, "bash" | "sh" | "zsh")
+    matches!(folder, "/bin" | "/usr/bin" | "/usr/local/bin" | "/opt/homebrew/bin")
+        && matches!(name, "bash" | "sh" | "zsh")
 }
 
 /// The program, and its subcommand if it is known to have them. Any other argument could be a secret.
@@ -79,8 +171,11 @@ pub(super) fn shape(words: &[Word]) -> String {
 
 /// Whether a command that begins with `words` does one kind of thing, whatever follows.
 pub(super) fn settles_what_runs(words: &[Word]) -> bool {
-    const OPEN: &[&str] = &[">", "<", ".", "awk", "curl", "eval", "node", "perl", "php", "python", "rm", "ruby", "source"];
-    let Some((program, arguments)) = words.split_first().filter(|(first, _)| !first.is_assignment()) else { return false };
+    const OPEN: &[&str] =
+        &[">", "<", ".", "awk", "curl", "eval", "node", "perl", "php", "python", "rm", "ruby", "source"];
+    let Some((program, arguments)) = words.split_first().filter(|(first, _)| !first.is_assignment()) else {
+        return false;
+    };
     let program = program_name(&program.text);
     let name = program.trim_end_matches(|c: char| c.is_ascii_digit());
     let starts_others = [SHELLS, WRAPPERS, SCRIPT_WRAPPERS].iter().any(|names| names.contains(&name))
@@ -117,7 +212,9 @@ impl Line {
             let (text, rest) = (word.text.as_str(), &words[index + 1..]);
             if takes_scripts && text.contains([' ', '\t', '\n', ';', '|', '&', '$', '`', '\\', '\'', '"', '=']) {
                 self.opaque |= !word.is_known();
-                let script = text.strip_prefix("-S").or(text.split_once('=').filter(|(name, _)| !name.contains(' ')).map(|it| it.1));
+                let script = text
+                    .strip_prefix("-S")
+                    .or(text.split_once('=').filter(|(name, _)| !name.contains(' ')).map(|it| it.1));
                 scripts.extend([text].into_iter().chain(script).map(String::from));
             }
             if runner && RUN_WORDS.contains(&text) {
@@ -149,7 +246,8 @@ impl Line {
             runner |= RUNNERS.contains(&name);
             let looks_up = name == "command" && rest.first().is_some_and(|it| it.text.eq_ignore_ascii_case("-v"));
             let wraps = !looks_up && WRAPPERS.contains(&name) || SCRIPT_WRAPPERS.contains(&name);
-            let is_value = wrapped && (is_flag(&words[index - 1].text) || text.starts_with(|c: char| c.is_ascii_digit()));
+            let is_value =
+                wrapped && (is_flag(&words[index - 1].text) || text.starts_with(|c: char| c.is_ascii_digit()));
             expecting = wraps || expecting && is_value;
             wrapped |= wraps;
             if name == "eval" {
@@ -182,7 +280,9 @@ fn hides_a_command(word: &Word) -> bool {
 
 /// Whether `word` is a cluster of short flags, such as `-lc`, with this one among them.
 pub(super) fn has_letter(word: &Word, letter: char) -> bool {
-    word.text.strip_prefix('-').is_some_and(|flags| flags.chars().take_while(char::is_ascii_alphanumeric).any(|c| c == letter))
+    word.text
+        .strip_prefix('-')
+        .is_some_and(|flags| flags.chars().take_while(char::is_ascii_alphanumeric).any(|c| c == letter))
 }
 
 enum Input<'a> {
@@ -206,7 +306,8 @@ fn shell_input(arguments: &[Word], fed: bool) -> Input<'_> {
                 _ if has_letter(word, 's') && !has_letter(word, 'c') && !inline => return Input::Unknown,
                 _ => inline |= has_letter(word, 'c') || text == "--command",
             }
-            is_value = matches!(text, "--rcfile" | "--init-file") || !text.starts_with("--") && text.ends_with(['o', 'O']);
+            is_value =
+                matches!(text, "--rcfile" | "--init-file") || !text.starts_with("--") && text.ends_with(['o', 'O']);
             continue;
         }
         let is_stream = text == "-" || text.starts_with("<(") || text.contains("/dev/") || text.contains("/proc/");

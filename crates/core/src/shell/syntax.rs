@@ -65,7 +65,11 @@ fn parse(script: &str) -> Result<Tree, Unreadable> {
         let mut reports = 0;
         let mut go_on = |state: &ParseState| {
             reports += 1;
-            if state.has_error() || reports > PROGRESS_REPORTS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if state.has_error() || reports > PROGRESS_REPORTS {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         };
         let options = ParseOptions::new().progress_callback(&mut go_on);
         // Some of the grammar's look-ahead reads the same text again and again. Ending the input bounds that.
@@ -120,14 +124,26 @@ impl<'a> Reader<'a> {
                 self.add_late_words(words)
             }
             "heredoc_redirect" => self.heredoc(node, depth),
-            "command_substitution" if text.ends_with('`') && (text.matches('`').count() > 2 || text.contains(['\\', '#'])) => {
+            "command_substitution"
+                if text.ends_with('`') && (text.matches('`').count() > 2 || text.contains(['\\', '#'])) =>
+            {
                 Err(NO_PARSE)
             }
             "compound_statement" | "subshell" if text.starts_with("((") => self.intricate(node, depth),
             "command_substitution" if text.starts_with("$((") => self.intricate(node, depth),
-            "list" | "pipeline" | "subshell" | "compound_statement" | "negated_command" | "redirected_statement"
-            | "if_statement" | "elif_clause" | "else_clause" | "while_statement" | "do_group"
-            | "command_substitution" | "process_substitution" => self.structure(node, node.byte_range(), depth),
+            "list"
+            | "pipeline"
+            | "subshell"
+            | "compound_statement"
+            | "negated_command"
+            | "redirected_statement"
+            | "if_statement"
+            | "elif_clause"
+            | "else_clause"
+            | "while_statement"
+            | "do_group"
+            | "command_substitution"
+            | "process_substitution" => self.structure(node, node.byte_range(), depth),
             "expansion" if text.strip_prefix("${").and_then(|it| it.strip_suffix('}')).is_some_and(is_name) => Ok(()),
             _ => self.intricate(node, depth),
         }
@@ -267,7 +283,9 @@ impl<'a> Reader<'a> {
         }
 
         let mut at = start.end_byte();
-        for part in parts[position + 1..].iter().take_while(|part| !matches!(part.kind(), "heredoc_body" | "heredoc_end")) {
+        for part in
+            parts[position + 1..].iter().take_while(|part| !matches!(part.kind(), "heredoc_body" | "heredoc_end"))
+        {
             self.blank(at..part.start_byte())?;
             self.node(*part, depth + 1)?;
             at = part.end_byte();

@@ -122,7 +122,8 @@ impl<'a> Lexer<'a> {
             if rest.is_empty() || rest.starts_with(BREAKS) || rest.starts_with('#') {
                 return Ok(words);
             }
-            let is_next = |word: &&&str| rest.strip_prefix(**word).is_some_and(|it| it.is_empty() || it.starts_with(BREAKS));
+            let is_next =
+                |word: &&&str| rest.strip_prefix(**word).is_some_and(|it| it.is_empty() || it.starts_with(BREAKS));
             match ignored.iter().find(is_next) {
                 Some(word) => self.at += word.len(),
                 None => words.push(self.word()?),
@@ -133,7 +134,11 @@ impl<'a> Lexer<'a> {
     fn word(&mut self) -> Result<Word, Unreadable> {
         let mut word = Word::default();
         // `~name`, `~+` and `~-` are folders that only the shell knows.
-        if self.rest().strip_prefix('~').is_some_and(|rest| !rest.is_empty() && !rest.starts_with('/') && !rest.starts_with(BREAKS)) {
+        if self
+            .rest()
+            .strip_prefix('~')
+            .is_some_and(|rest| !rest.is_empty() && !rest.starts_with('/') && !rest.starts_with(BREAKS))
+        {
             word.push_open("", Kind::Unknown);
         }
         let mut brace = None;

@@ -92,7 +92,8 @@ impl FromStr for CodingAgent {
 
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim().replace(['-', '_'], " ");
-        let is_named = |agent: &Self| [agent.name(), &agent.to_string()].iter().any(|it| it.eq_ignore_ascii_case(&text));
+        let is_named =
+            |agent: &Self| [agent.name(), &agent.to_string()].iter().any(|it| it.eq_ignore_ascii_case(&text));
         let found = Self::ALL.into_iter().find(is_named);
         found.ok_or_else(|| Error::Unusable("expected claude, codex, gemini or cursor".into()))
     }

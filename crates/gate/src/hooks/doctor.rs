@@ -45,17 +45,22 @@ pub async fn codex_trust(folder: &Path) -> Result<String> {
     let listed = tokio::time::timeout(Duration::from_secs(30), codex_hooks(folder)).await;
     let listed = listed.map_err(std::io::Error::from).flatten().map_err(Error::cannot("ask `codex` what it trusts"))?;
     let hooks = listed["result"]["data"][0]["hooks"].as_array().into_iter().flatten();
-    let ours: Vec<_> = hooks.filter(|hook| hook["command"].as_str().is_some_and(|it| it.contains(" hook codex"))).collect();
-    let runs = |hook: &&Value| hook["enabled"] == true && matches!(hook["trustStatus"].as_str(), Some("trusted" | "managed"));
+    let ours: Vec<_> =
+        hooks.filter(|hook| hook["command"].as_str().is_some_and(|it| it.contains(" hook codex"))).collect();
+    let runs =
+        |hook: &&Value| hook["enabled"] == true && matches!(hook["trustStatus"].as_str(), Some("trusted" | "managed"));
     if ours.is_empty() || !ours.iter().all(runs) {
-        return Err(Error::Unusable("Codex skips the hook, so nothing is gated: start `codex` and trust it in /hooks".into()));
+        return Err(Error::Unusable(
+            "Codex skips the hook, so nothing is gated: start `codex` and trust it in /hooks".into(),
+        ));
     }
     Ok("Codex trusts the hook".into())
 }
 
 async fn codex_hooks(folder: &Path) -> std::io::Result<Value> {
     let mut codex = command(&["codex", "app-server"]).map_err(std::io::Error::other)?;
-    let mut codex = codex.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true).spawn()?;
+    let mut codex =
+        codex.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true).spawn()?;
     let (mut input, output) = codex.stdin.take().zip(codex.stdout.take()).ok_or(std::io::ErrorKind::BrokenPipe)?;
     let client = json!({"name": "sayso", "version": env!("CARGO_PKG_VERSION")});
     let calls = [
@@ -76,7 +81,8 @@ async fn codex_hooks(folder: &Path) -> std::io::Result<Value> {
 /// Runs the installed hook on a test call, as the agent would, and waits for someone to decide.
 pub async fn test_request(agent: CodingAgent, installation: &Installation, wait: time::Duration) -> Result<String> {
     let mut hook = command(&installation.words(agent, wait))?;
-    let mut hook = hook.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(Error::cannot("start the hook"))?;
+    let mut hook =
+        hook.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(Error::cannot("start the hook"))?;
     // A call that is the same as a rejected one would be shown as nagging.
     let call = json!({"at": now()});
     let event = json!({"hook_event_name": agent.events()[0], "tool_name": TOOL, "tool_input": call});

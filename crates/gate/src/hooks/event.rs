@@ -73,7 +73,8 @@ impl Event {
         }
         // Codex calls a patch `command`, and rules would read it as a line of shell.
         let input = Object::parse(arguments.text()).filter(|input| input.raw("patch").is_none());
-        let renamed = input.and_then(|input| Some(input.clone().with("patch", input.raw("command")?).without("command")));
+        let renamed =
+            input.and_then(|input| Some(input.clone().with("patch", input.raw("command")?).without("command")));
         renamed.and_then(|renamed| Arguments::of(&renamed).ok()).unwrap_or(arguments)
     }
 
@@ -127,7 +128,10 @@ pub(super) enum Answer {
     Answered(Object),
     Deny(String),
     /// After a call: something for the model to read with the result.
-    Note { event: String, note: String },
+    Note {
+        event: String,
+        note: String,
+    },
     /// After a call: nothing to add.
     Silence,
 }
@@ -149,7 +153,9 @@ impl Answer {
                 json!({"permission": "deny", "user_message": why, "agent_message": reason(why)}).to_string()
             }
             (Self::Allow(why), Claude) => specific(decision("allow", &why)),
-            (Self::Answered(input), _) => specific(decision("allow", "Answered in Sayso.").with("updatedInput", &input)),
+            (Self::Answered(input), _) => {
+                specific(decision("allow", "Answered in Sayso.").with("updatedInput", &input))
+            }
             // With `failClosed`, Cursor takes silence for a failure.
             (Self::Allow(_) | Self::Pass, Cursor) => json!({"permission": "allow"}).to_string(),
             (Self::Note { note, .. }, Cursor) => json!({"additional_context": note}).to_string(),

@@ -62,7 +62,11 @@ impl Asked {
         };
         let title = clip(&self.question, TITLE_CHARS);
         let described = |choice: &Choice| {
-            Some(format!("- **{}**: {}", choice.label.trim(), choice.description.as_deref().filter(|it| !it.is_empty())?))
+            Some(format!(
+                "- **{}**: {}",
+                choice.label.trim(),
+                choice.description.as_deref().filter(|it| !it.is_empty())?
+            ))
         };
         let whole = (title != self.question).then(|| format!("{}\n", self.question));
         let details: Vec<_> = whole.into_iter().chain(choices.iter().filter_map(described)).collect();

@@ -42,7 +42,8 @@ impl Installation {
     /// Reads a command that runs Sayso's hook, however the user may have changed it.
     fn parse(command: &str, agent: CodingAgent) -> Option<Self> {
         let words = shlex::split(command)?;
-        let is_sayso = |word: &str| Path::new(word).file_name().is_some_and(|name| name.to_string_lossy().starts_with("sayso"));
+        let is_sayso =
+            |word: &str| Path::new(word).file_name().is_some_and(|name| name.to_string_lossy().starts_with("sayso"));
         let call = words.windows(3).find(|call| is_sayso(&call[0]) && call[1] == "hook" && call[2] == agent.name())?;
         let profile = words.windows(2).find(|pair| pair[0] == "--profile").map_or("default", |pair| &pair[1]);
         let only_prompt = words.iter().any(|word| word == "--only-prompt");

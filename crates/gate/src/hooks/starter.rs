@@ -94,9 +94,11 @@ pub fn starter_policy(agent: CodingAgent) -> Policy {
             "{Agent,Task,TaskCreate,TaskGet,TaskList,TaskOutput,TaskStop,TaskUpdate,TodoWrite,ToolSearch,\
              EnterPlanMode,ExitPlanMode}",
         ),
-        CodingAgent::Codex => {
-            ("Bash", "{apply_patch,view_image}", "{update_plan,tool_search,list_agent_models,spawn_agent,wait_agent,close_agent}")
-        }
+        CodingAgent::Codex => (
+            "Bash",
+            "{apply_patch,view_image}",
+            "{update_plan,tool_search,list_agent_models,spawn_agent,wait_agent,close_agent}",
+        ),
         CodingAgent::Gemini => (
             "run_shell_command",
             "{read_file,read_many_files,list_directory,glob,grep_search,replace,write_file}",
@@ -119,11 +121,15 @@ pub fn starter_policy(agent: CodingAgent) -> Policy {
     }
     rules.extend(READING.iter().chain(&EDITING).map(|command| rule(Mode::Run, shell, Some(command), project)));
     rules.extend(INERT.map(|command| rule(Mode::Run, shell, Some(command), None)));
-    rules.extend(WRITING_OPTIONS.iter().chain(&FROM_HISTORY).map(|command| rule(Mode::Hold, shell, Some(command), None)));
+    rules.extend(
+        WRITING_OPTIONS.iter().chain(&FROM_HISTORY).map(|command| rule(Mode::Hold, shell, Some(command), None)),
+    );
     rules.extend(["sayso", "sayso-desktop"].map(|command| rule(Mode::Hold, shell, Some(command), None)));
     rules.extend(SECRETS.iter().chain(&SETTINGS).map(|path| rule(Mode::Hold, "*", None, Some(path))));
     // Git takes any folder with a HEAD in it for a repository, and runs the programs that its settings name.
-    rules.extend([(files, None), (shell, Some("> *"))].map(|(tool, command)| rule(Mode::Hold, tool, command, Some("**/HEAD"))));
+    rules.extend(
+        [(files, None), (shell, Some("> *"))].map(|(tool, command)| rule(Mode::Hold, tool, command, Some("**/HEAD"))),
+    );
     Policy { rules, ..Policy::default() }
 }
 

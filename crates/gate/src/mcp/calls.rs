@@ -98,7 +98,8 @@ impl Proxy {
     }
 
     fn submission(&self, call: &Message) -> Result<Submission> {
-        let (tool, arguments) = (call.params.get::<String>("name").unwrap_or_default(), call.params.arguments("arguments"));
+        let (tool, arguments) =
+            (call.params.get::<String>("name").unwrap_or_default(), call.params.arguments("arguments"));
         self.place.locate(match (&self.upstream, &self.name) {
             (Upstream::Own, _) => own::submission(&tool, arguments.text())?,
             (_, name) => Submission {
@@ -131,13 +132,17 @@ impl Proxy {
         let failure = match Peek::of(response).and_then(|peek| peek.error) {
             Some(error) => Some(error["message"].clone()),
             None if result.keys().next().is_none() => return,
-            None if result.get("isError") == Some(true) => Some(result.get::<Value>("content").unwrap_or_default()[0]["text"].clone()),
+            None if result.get("isError") == Some(true) => {
+                Some(result.get::<Value>("content").unwrap_or_default()[0]["text"].clone())
+            }
             None => None,
         };
         let gate = self.gate.clone();
         self.background.spawn(async move {
             let result = if failure.is_some() { RunResult::Failed } else { RunResult::Succeeded };
-            if let Err(error) = gate.report(&ticket, result, failure.as_ref().and_then(Value::as_str).unwrap_or_default()).await {
+            if let Err(error) =
+                gate.report(&ticket, result, failure.as_ref().and_then(Value::as_str).unwrap_or_default()).await
+            {
                 eprintln!("sayso: the outcome of {} is not on the record: {error}", ticket.id);
             }
         });

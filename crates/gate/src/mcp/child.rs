@@ -58,7 +58,12 @@ struct Route {
 }
 
 impl Child {
-    pub fn start(argv: &[String], is_shared: bool, stopped: CancellationToken, tasks: &TaskTracker) -> Result<Arc<Self>> {
+    pub fn start(
+        argv: &[String],
+        is_shared: bool,
+        stopped: CancellationToken,
+        tasks: &TaskTracker,
+    ) -> Result<Arc<Self>> {
         let started = command(argv)?.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn();
         let mut process = started.map_err(Error::cannot(format!("start the MCP server {:?}", argv[0])))?;
         let (input, lines) = mpsc::unbounded_channel();
@@ -66,7 +71,8 @@ impl Child {
         let (weak, stopped) = (Arc::downgrade(&child), child.stopped.clone());
         tasks.spawn(async move {
             if let (Some(stdin), Some(stdout)) = (process.stdin.take(), process.stdout.take()) {
-                let writing = async { tokio::join!(stopped.run_until_cancelled(write(stdin, lines)), stopped.cancelled()) };
+                let writing =
+                    async { tokio::join!(stopped.run_until_cancelled(write(stdin, lines)), stopped.cancelled()) };
                 tokio::select! {
                     _ = writing => {}
                     () = read(stdout, weak) => {}
@@ -106,7 +112,8 @@ impl Child {
             let (mut routes, mut wire_id, mut text) = (self.routes.lock(), key(id), message.text.clone());
             if routes.open.contains_key(&wire_id) {
                 let fresh = Value::from(random_text());
-                (route.own_id, wire_id, text) = (Some(id.to_owned()), fresh.to_string(), with_field(&text, "id", &fresh));
+                (route.own_id, wire_id, text) =
+                    (Some(id.to_owned()), fresh.to_string(), with_field(&text, "id", &fresh));
             }
             routes.open.insert(wire_id.clone(), route);
             let _ = self.input.send(text);
@@ -132,7 +139,8 @@ impl Child {
             return route.sink.message(route.own_id.as_ref().map_or_else(|| text.into(), restored));
         }
         let token = params.get::<Value>("progressToken").filter(|_| peek.method.as_deref() == Some(PROGRESS));
-        let mut concerned = routes.open.values().filter(|route| token.iter().all(|token| route.progress_token == *token));
+        let mut concerned =
+            routes.open.values().filter(|route| token.iter().all(|token| route.progress_token == *token));
         let listener = routes.listener.as_ref().filter(|listener| !listener.is_closed());
         // Stdio does not say which request a message belongs to. One client's must never reach another.
         let sink = match (concerned.next(), concerned.next()) {

@@ -33,7 +33,11 @@ pub(super) fn session(headers: &HeaderMap) -> &str {
 /// What goes back to a client. One that speaks stdio hears only the messages.
 pub(super) enum Part {
     /// It counts only if it comes first. `streams` says whether events follow, or at most one body.
-    Head { status: StatusCode, headers: HeaderMap, streams: bool },
+    Head {
+        status: StatusCode,
+        headers: HeaderMap,
+        streams: bool,
+    },
     /// Whatever comes ahead of the response.
     Event(Sse),
     Response(Sse),
@@ -92,7 +96,8 @@ pub(super) async fn next_line(reader: &mut (impl AsyncBufRead + Unpin)) -> Optio
     let mut too_long = false;
     loop {
         let mut line = Vec::new();
-        let length = reader.take(MESSAGE_BYTES as u64).read_until(b'\n', &mut line).await.ok().filter(|read| *read > 0)?;
+        let length =
+            reader.take(MESSAGE_BYTES as u64).read_until(b'\n', &mut line).await.ok().filter(|read| *read > 0)?;
         if length == MESSAGE_BYTES && !line.ends_with(b"\n") {
             too_long = true;
         } else if too_long {

@@ -51,7 +51,10 @@ impl Hold {
 pub(super) enum Parked {
     Held(Hold),
     /// It was let through, and the server needs input from the client, which must send this state back.
-    Unfinished { ticket: Ticket, state: Option<Value> },
+    Unfinished {
+        ticket: Ticket,
+        state: Option<Value>,
+    },
 }
 
 impl Parked {

@@ -19,7 +19,9 @@ use super::{
     Proxy, Upstream,
     exchange::{Exchange, Part, Sink, text},
     is_loopback,
-    message::{HEADER_MISMATCH, INTERNAL_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, Message, Peek, UNSUPPORTED_VERSION, refusal},
+    message::{
+        HEADER_MISMATCH, INTERNAL_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, Message, Peek, UNSUPPORTED_VERSION, refusal,
+    },
     mirror,
 };
 use crate::{Error, Result, json::MESSAGE_BYTES};

@@ -14,13 +14,15 @@ pub(super) const VERSION_HEADER: &str = "mcp-protocol-version";
 /// The headers that a message of the stateless generation must come with.
 pub(super) fn standard(message: &Message) -> HeaderMap {
     let name = ["name", "uri", "taskId"].iter().find_map(|field| message.params.get::<String>(field));
-    let values = [(VERSION_HEADER, message.version()), ("mcp-method", Some(&message.method)), ("mcp-name", name.as_deref())];
+    let values =
+        [(VERSION_HEADER, message.version()), ("mcp-method", Some(&message.method)), ("mcp-name", name.as_deref())];
     values.into_iter().filter_map(|(name, value)| Some((HeaderName::from_static(name), encode(value?)?))).collect()
 }
 
 /// A header that says something other than the body does. A gateway further on might believe the header.
 pub(super) fn mismatch(message: &Message, headers: &HeaderMap) -> Option<HeaderName> {
-    let differs = |name: &HeaderName, value: &HeaderValue| headers.get_all(name).iter().any(|sent| decode(sent) != decode(value));
+    let differs =
+        |name: &HeaderName, value: &HeaderValue| headers.get_all(name).iter().any(|sent| decode(sent) != decode(value));
     standard(message).iter().find(|(name, value)| differs(name, value)).map(|(name, _)| name.clone())
 }
 

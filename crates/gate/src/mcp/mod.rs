@@ -80,7 +80,10 @@ pub struct Proxy {
 impl Proxy {
     pub fn new(gate: Gate, target: Target, name: Option<String>, hold: Option<Duration>) -> Result<Arc<Self>> {
         let name = name.map(|name| name.trim().to_owned());
-        if name.as_ref().is_some_and(|name| name.is_empty() || name.contains(|c: char| c.is_whitespace() || c.is_control())) {
+        if name
+            .as_ref()
+            .is_some_and(|name| name.is_empty() || name.contains(|c: char| c.is_whitespace() || c.is_control()))
+        {
             return Err(Error::Unusable("a server's name must not be empty or hold spaces".into()));
         }
         let upstream = match target {
@@ -103,7 +106,11 @@ impl Proxy {
     }
 
     /// Serves HTTP on `listener`, or else one client on standard input and output, until `stopped` or that client ends.
-    pub async fn serve(self: Arc<Self>, listener: Option<TcpListener>, stopped: impl Future<Output = ()>) -> Result<()> {
+    pub async fn serve(
+        self: Arc<Self>,
+        listener: Option<TcpListener>,
+        stopped: impl Future<Output = ()>,
+    ) -> Result<()> {
         let served = match listener {
             Some(listener) => http::serve(&self, listener, stopped).await,
             None => stdio::serve(&self, stopped).await,
@@ -146,7 +153,10 @@ impl Proxy {
 
     async fn respond(self: &Arc<Self>, exchange: &Exchange) -> Option<Sse> {
         let message = &exchange.message;
-        let is_gated = || !matches!(self.upstream, Upstream::Own) || message.params.get::<String>("name").is_some_and(|name| own::has_tool(&name));
+        let is_gated = || {
+            !matches!(self.upstream, Upstream::Own)
+                || message.params.get::<String>("name").is_some_and(|name| own::has_tool(&name))
+        };
         match message.method.as_str() {
             TOOLS_CALL if is_gated() => self.call(exchange).await,
             "server/discover" if message.declares_tasks() => self.forward(exchange).await.map(tasks::advertise),
@@ -179,7 +189,8 @@ impl Proxy {
     fn learn_patience(&self, message: &Message) {
         let info = message.params.get::<Value>("clientInfo");
         let name = info.as_ref().unwrap_or(&message.meta["io.modelcontextprotocol/clientInfo"])["name"].as_str();
-        if let Some((_, hold)) = LONGER_HOLDS.iter().find(|(start, _)| name.is_some_and(|name| name.starts_with(start))) {
+        if let Some((_, hold)) = LONGER_HOLDS.iter().find(|(start, _)| name.is_some_and(|name| name.starts_with(start)))
+        {
             self.hold.get_or_init(|| *hold);
         }
     }

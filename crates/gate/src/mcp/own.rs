@@ -32,7 +32,8 @@ pub(super) fn answer(request: &Message) -> String {
             "data": {"supported": [STATELESS_VERSION], "requested": request.version()},
         })),
         "initialize" => {
-            let asked = request.params.get::<String>("protocolVersion").filter(|it| HANDSHAKE_VERSIONS.contains(&&**it));
+            let asked =
+                request.params.get::<String>("protocolVersion").filter(|it| HANDSHAKE_VERSIONS.contains(&&**it));
             request.result(&json!({
                 "protocolVersion": asked.as_deref().unwrap_or(HANDSHAKE_VERSIONS[0]),
                 "capabilities": {"tools": {}},
@@ -132,7 +133,8 @@ pub(super) fn submission(tool: &str, arguments: &str) -> Result<Submission> {
         let question = Some(Question { options, allow_text, fallback });
         return Ok(Submission { title: Some(title), details, question, impact, ..Submission::default() });
     }
-    let Approval { title, summary, details, impact, categories } = serde_json::from_str(arguments).map_err(unreadable)?;
+    let Approval { title, summary, details, impact, categories } =
+        serde_json::from_str(arguments).map_err(unreadable)?;
     Ok(Submission { title: Some(title), summary, details, impact, categories, ..Submission::default() })
 }
 

@@ -60,8 +60,9 @@ impl Remote {
         };
         let given = headers.iter().map(header).collect::<Option<_>>();
         let given = given.ok_or_else(|| Error::Unusable("a header must read like \"Name: value\"".into()))?;
-        let mut http =
-            reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).connect_timeout(Duration::from_secs(10));
+        let mut http = reqwest::Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .connect_timeout(Duration::from_secs(10));
         if url.host_str().is_some_and(super::is_loopback) {
             http = http.no_proxy();
         }

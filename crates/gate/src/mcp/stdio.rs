@@ -57,7 +57,9 @@ async fn read(proxy: &Arc<Proxy>, sink: &Sink, exchanges: &TaskTracker) {
     while let Some(line) = next_line(&mut stdin).await {
         let message = match line {
             Line::Whole(line) => Message::parse(&line),
-            Line::TooLong => Err(refusal(None, INVALID_REQUEST, &format!("it is past the limit of {} MiB", MESSAGE_BYTES >> 20))),
+            Line::TooLong => {
+                Err(refusal(None, INVALID_REQUEST, &format!("it is past the limit of {} MiB", MESSAGE_BYTES >> 20)))
+            }
         };
         let message = match message {
             Ok(message) => message,

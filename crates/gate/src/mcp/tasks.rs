@@ -66,7 +66,8 @@ pub(super) fn started_in(result: &Object) -> Option<String> {
 }
 
 pub(super) fn is_ours(request: &Message) -> bool {
-    request.method.starts_with("tasks/") && request.params.get::<String>("taskId").is_some_and(|id| id.starts_with(PREFIX))
+    request.method.starts_with("tasks/")
+        && request.params.get::<String>("taskId").is_some_and(|id| id.starts_with(PREFIX))
 }
 
 /// Adds the extension to what a server says of itself in `server/discover`.
@@ -102,7 +103,8 @@ impl Proxy {
         };
         // The call's own stream ends with this response, and its id is free for the client to use again.
         let message = call.with_id(&task.id);
-        let (proxy, exchange) = (self.clone(), Exchange { message, headers: exchange.headers.clone(), sink: Sink::new().0 });
+        let (proxy, exchange) =
+            (self.clone(), Exchange { message, headers: exchange.headers.clone(), sink: Sink::new().0 });
         tokio::spawn(async move {
             let work = async {
                 let ended = task.cancelled.run_until_cancelled(proxy.work(&task, exchange, hold, answers)).await;
@@ -118,7 +120,13 @@ impl Proxy {
         response
     }
 
-    async fn work(&self, task: &Task, mut exchange: Exchange, mut hold: Hold, mut answers: mpsc::UnboundedReceiver<Object>) -> State {
+    async fn work(
+        &self,
+        task: &Task,
+        mut exchange: Exchange,
+        mut hold: Hold,
+        mut answers: mpsc::UnboundedReceiver<Object>,
+    ) -> State {
         let step = match hold.ruling().await {
             Ok(ruling) => self.obey(&exchange, hold.ticket, ruling).await,
             Err(error) => Step::Stopped(error.refusal()),
@@ -150,7 +158,8 @@ impl Proxy {
             }
             task.set(State::Working);
             let params = exchange.message.params.clone().without("requestState").with("inputResponses", &given);
-            let params = result.raw("requestState").into_iter().fold(params, |params, it| params.with("requestState", it));
+            let params =
+                result.raw("requestState").into_iter().fold(params, |params, it| params.with("requestState", it));
             exchange.message = exchange.message.with_params(params);
             response = self.forward(&exchange).await;
         }
@@ -211,7 +220,11 @@ impl Proxy {
             result.with("_meta", &Object::parse(&meta.text().replace(&named(theirs), &named(ours))))
         });
         let result = if result.raw("taskId").is_some() { result.with("taskId", ours) } else { result };
-        let data = if result.keys().next().is_some() { with_field(text(&response), "result", &result) } else { return Some(response) };
+        let data = if result.keys().next().is_some() {
+            with_field(text(&response), "result", &result)
+        } else {
+            return Some(response);
+        };
         Some(response.data(data))
     }
 }

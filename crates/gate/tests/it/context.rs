@@ -32,7 +32,12 @@ fn each_kind_of_tool_names_its_paths() {
     check(&disk, "Read", json!({"file_path": "file:///no/%2Eenv"}), "/no/.env /project/file:/no/%2Eenv");
     check(&disk, "Grep", json!({"pattern": "/api/users"}), "/project");
     check(&disk, "Glob", json!({"pattern": "../../*", "path": "src"}), "/* /project/src");
-    check(&disk, "read_many_files", json!({"include": ["src/*"]}), "/project/src/* /project/src/a.rs /project/src/b.rs");
+    check(
+        &disk,
+        "read_many_files",
+        json!({"include": ["src/*"]}),
+        "/project/src/* /project/src/a.rs /project/src/b.rs",
+    );
     let patch = "*** Begin Patch\r\n*** Update File: a\r\n*** Move to: ../b\n+*** Add File: no\n *** Delete File: c\n";
     check(&disk, "apply_patch", json!({"patch": patch}), "/b /project/a /project/c");
     check(&disk, "act", json!(["not", "an", "object"]), "");
@@ -42,7 +47,12 @@ fn each_kind_of_tool_names_its_paths() {
 fn a_command_names_its_operands_from_every_folder_it_may_be_in() {
     let disk = Disk::new();
     check(&disk, "Bash", json!({"command": "cat .e* > out"}), "/project/.e* /project/.env /project/out");
-    check(&disk, "Bash", json!({"command": "cd src; cat a"}), "/project/a /project/src /project/src/a /project/src/src");
+    check(
+        &disk,
+        "Bash",
+        json!({"command": "cd src; cat a"}),
+        "/project/a /project/src /project/src/a /project/src/src",
+    );
     check(&disk, "run_shell_command", json!({"command": "ls", "dir_path": "link"}), "/outside/inner");
     let home = dirs::home_dir().unwrap().canonicalize().unwrap();
     check(&disk, "Bash", json!({"command": "cat ~/no-such-file"}), home.join("no-such-file").to_str().unwrap());

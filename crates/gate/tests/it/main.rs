@@ -23,7 +23,8 @@ impl Disk {
     fn new() -> Self {
         let folder = TempDir::new().unwrap();
         let root = folder.path().canonicalize().unwrap();
-        for file in ["project/.git/HEAD", "project/.env", "project/src/a.rs", "project/src/b.rs", "outside/inner/file"] {
+        for file in ["project/.git/HEAD", "project/.env", "project/src/a.rs", "project/src/b.rs", "outside/inner/file"]
+        {
             fs::create_dir_all(root.join(file).parent().unwrap()).unwrap();
             fs::write(root.join(file), "ref: refs/heads/fix/retry\n").unwrap();
         }

@@ -95,18 +95,33 @@ fn other_commands_wait() {
 
 #[test]
 fn files_in_the_project_are_free_and_secrets_and_settings_are_not() {
-    let files = ["src/a.rs", "new.md", ".env.example", ".env", "k.PEM", "link/file", "dangling", ".git/hooks/pre-commit"];
-    let files = files.into_iter().chain(["bare/HEAD", ".mcp.json", ".codex/config.toml", "~/.ssh/config", "~/.claude/settings.json"]);
+    let files =
+        ["src/a.rs", "new.md", ".env.example", ".env", "k.PEM", "link/file", "dangling", ".git/hooks/pre-commit"];
+    let files = files.into_iter().chain([
+        "bare/HEAD",
+        ".mcp.json",
+        ".codex/config.toml",
+        "~/.ssh/config",
+        "~/.claude/settings.json",
+    ]);
     for (agent, tool) in [(CodingAgent::Claude, "Write"), (CodingAgent::Gemini, "read_file")] {
         let running = running(starter_policy(agent), files.clone().map(|file| (tool, json!({"file_path": file}))));
-        assert_eq!(running.iter().map(|call| &call["file_path"]).collect::<Vec<_>>(), ["src/a.rs", "new.md", ".env.example"]);
+        assert_eq!(
+            running.iter().map(|call| &call["file_path"]).collect::<Vec<_>>(),
+            ["src/a.rs", "new.md", ".env.example"]
+        );
     }
 }
 
 #[test]
 fn a_rule_that_is_added_later_takes_effect() {
     let mut policy = starter_policy(CodingAgent::Claude);
-    policy.rules.push(Rule { tool: "Bash".into(), command: Some("cargo test *".into()), mode: Mode::Run, ..Rule::default() });
+    policy.rules.push(Rule {
+        tool: "Bash".into(),
+        command: Some("cargo test *".into()),
+        mode: Mode::Run,
+        ..Rule::default()
+    });
     let running = running(policy, commands("Bash", "cargo test -p core | tail\ncargo publish"));
     assert_eq!(running, [json!({"command": "cargo test -p core | tail"})]);
 }

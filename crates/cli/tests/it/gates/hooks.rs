@@ -80,7 +80,10 @@ fn after_an_approved_call_the_outcome_is_recorded_and_the_note_handed_on() {
 
     let mut after = event("PostToolUseFailure", "Bash", json!({"command": "make hunter2"}));
     after["error"] = "é".repeat(20_000).into();
-    says(&answer(hook(&site, &key, "claude", &after))["hookSpecificOutput"]["additionalContext"].to_string(), "Once only");
+    says(
+        &answer(hook(&site, &key, "claude", &after))["hookSpecificOutput"]["additionalContext"].to_string(),
+        "Once only",
+    );
     let mut request = site.find("approved", "hunter2");
     assert_eq!(request["outcome"]["result"], "failed");
     assert_eq!(answer(hook(&site, &key, "claude", &after)), Value::Null);
@@ -93,7 +96,8 @@ fn after_an_approved_call_the_outcome_is_recorded_and_the_note_handed_on() {
 #[test]
 fn the_hook_answers_before_the_agent_would_give_up_on_it() {
     let site = Site::start();
-    let waiting = hook(&site, &site.agent("coder", "rules = []"), "gemini --timeout 1s", &event("BeforeTool", "act", json!({})));
+    let waiting =
+        hook(&site, &site.agent("coder", "rules = []"), "gemini --timeout 1s", &event("BeforeTool", "act", json!({})));
     says(&refusal("gemini", answer(waiting)), "nobody decided");
     assert!(site.find("withdrawn", "act")["gives_up_at"].is_string());
 }
@@ -112,8 +116,10 @@ fn a_hook_that_nobody_listens_to_takes_its_request_back() {
 fn questions_go_to_the_reviewer_and_the_answers_to_the_model() {
     let site = Site::start();
     let key = site.agent("coder", "rules = []");
-    let options = json!([{"label": "Postgres", "description": "A server"}, {"label": "SQLite", "description": "A file"}]);
-    let input = json!({"questions": [{"question": "Which?", "options": options}, {"question": "Now?", "type": "yesno"}]});
+    let options =
+        json!([{"label": "Postgres", "description": "A server"}, {"label": "SQLite", "description": "A file"}]);
+    let input =
+        json!({"questions": [{"question": "Which?", "options": options}, {"question": "Now?", "type": "yesno"}]});
     let ask = |agent, tool| {
         let asking = hook(&site, &key, agent, &event("PreToolUse", tool, input.clone()));
         says(&site.decide("Which?", "answer ID SQLite")["details"].to_string(), "**SQLite**: A file");

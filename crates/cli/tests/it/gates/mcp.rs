@@ -36,7 +36,8 @@ fn a_message_with_two_readings_never_reaches_the_server() {
     // A server that takes a carriage return for the end of a line would find a call in this one.
     let ping = format!("{{\"id\":1,\"method\":\"ping\",\"params\":\r{{\"id\":2,\"method\":\"tools/call\",{call}}}\r}}");
     let input = format!("{}\n\n{ping}\r\n", refused.join("\n"));
-    let (code, output, _) = finish(start(&mut site.sayso_as(&site.agent("mcp", RUNS), &format!("mcp -- {RECORDER}")), &input));
+    let (code, output, _) =
+        finish(start(&mut site.sayso_as(&site.agent("mcp", RUNS), &format!("mcp -- {RECORDER}")), &input));
     assert_eq!((code, output.matches("Sayso refused this message").count()), (0, refused.len()), "{output}");
     assert_eq!(site.home.read("got"), ping.replace('\r', " ") + "\n");
 }
@@ -47,9 +48,13 @@ fn a_server_that_is_missing_or_stops_is_named() {
     let key = site.agent("mcp", RUNS);
     let (code, _, said) = finish(start(&mut site.sayso_as(&key, "mcp -- no-such-server"), ""));
     assert!(code == 1 && said.contains("cannot start the MCP server \"no-such-server\""), "{said}");
-    let stops = start(&mut site.sayso_as(&key, "mcp -- sh -c 'echo Starting; read line'"), "{\"id\":7,\"method\":\"ping\"}\n");
+    let stops =
+        start(&mut site.sayso_as(&key, "mcp -- sh -c 'echo Starting; read line'"), "{\"id\":7,\"method\":\"ping\"}\n");
     let (_, output, said) = finish(stops);
-    assert!(output.starts_with("{\"error\"") && output.contains("has stopped") && said.contains("Starting"), "{output}");
+    assert!(
+        output.starts_with("{\"error\"") && output.contains("has stopped") && said.contains("Starting"),
+        "{output}"
+    );
 }
 
 #[test]
@@ -58,11 +63,17 @@ fn over_http_other_sites_and_lying_headers_are_refused() {
     let mut proxy = site.sayso_as(&site.agent("mcp", RUNS), &format!("mcp --listen 127.0.0.1:0 -- {RECORDER}"));
     let mut proxy = proxy.stderr(Stdio::piped()).spawn().unwrap();
     let greeting = BufReader::new(proxy.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
-    let body = "{\"id\":1,\"method\":\"tools/call\",\n\"params\":{\"name\":\"look\",\"arguments\":{\"n\":9007199254740993}}}";
+    let body =
+        "{\"id\":1,\"method\":\"tools/call\",\n\"params\":{\"name\":\"look\",\"arguments\":{\"n\":9007199254740993}}}";
     let post = |headers: &str| {
-        let (mut connection, mut reply) = (TcpStream::connect(greeting.split('/').nth(2).unwrap()).unwrap(), String::new());
-        write!(connection, "POST /mcp HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len())
-            .unwrap();
+        let (mut connection, mut reply) =
+            (TcpStream::connect(greeting.split('/').nth(2).unwrap()).unwrap(), String::new());
+        write!(
+            connection,
+            "POST /mcp HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
         connection.read_to_string(&mut reply).unwrap();
         reply
     };

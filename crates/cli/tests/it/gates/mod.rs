@@ -25,7 +25,11 @@ fn start(command: &mut Command, input: &str) -> Child {
 /// Its exit code, standard output and standard error.
 fn finish(child: Child) -> (i32, String, String) {
     let output = child.wait_with_output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
 }
 
 impl Site {

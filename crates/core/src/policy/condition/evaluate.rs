@@ -182,7 +182,9 @@ fn binary(operator: Binary, left: &Value, right: &Value) -> Result<Value, Fault>
         (Binary::Contains, ..) => texts(|text, part| text.contains(part)),
         (Binary::StartsWith, ..) => texts(|text, part| text.starts_with(part)),
         (Binary::EndsWith, ..) => texts(|text, part| text.ends_with(part)),
-        (Binary::In, _, Value::List(items)) => items.iter().try_fold(false, |found, item| Ok(equal(left, item)? || found)),
+        (Binary::In, _, Value::List(items)) => {
+            items.iter().try_fold(false, |found, item| Ok(equal(left, item)? || found))
+        }
         (Binary::In, Value::Text(name), Value::Map(fields)) => Ok(fields.contains_key(name)),
         (Binary::In | Binary::Index, ..) => Err(WRONG_TYPE),
     };
@@ -195,9 +197,10 @@ fn equal(left: &Value, right: &Value) -> Result<bool, Fault> {
         (Value::Bool(_), Value::Bool(_)) | (Value::Number(_), Value::Number(_)) | (Value::Text(_), Value::Text(_)) => {
             Ok(left == right)
         }
-        (Value::List(left), Value::List(right)) => {
-            left.iter().zip(right).try_fold(left.len() == right.len(), |same, (left, right)| Ok(equal(left, right)? && same))
-        }
+        (Value::List(left), Value::List(right)) => left
+            .iter()
+            .zip(right)
+            .try_fold(left.len() == right.len(), |same, (left, right)| Ok(equal(left, right)? && same)),
         _ => Err(WRONG_TYPE),
     }
 }

@@ -48,7 +48,11 @@ enum Expr {
     /// `&&`, `||` and `? :`, which evaluate only the side that they need.
     If(Box<[Expr; 3]>),
     /// `exists` when `decisive` is true, and `all` when it is false.
-    Search { decisive: bool, list: Box<Expr>, test: Box<Expr> },
+    Search {
+        decisive: bool,
+        list: Box<Expr>,
+        test: Box<Expr>,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -111,7 +115,8 @@ struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     fn compile(&mut self, parsed: &'a IdedExpr) -> Result<Expr, String> {
         // The parser's own limit leaves out chains such as `a + b + c`.
-        self.depth_left = self.depth_left.checked_sub(1).ok_or(format!("it is nested deeper than the limit of {DEPTH}"))?;
+        self.depth_left =
+            self.depth_left.checked_sub(1).ok_or(format!("it is nested deeper than the limit of {DEPTH}"))?;
         let compiled = self.compile_node(parsed);
         self.depth_left += 1;
         compiled
@@ -136,7 +141,11 @@ impl<'a> Compiler<'a> {
             Parsed::List(list) => {
                 let items = list.elements.iter().map(|item| self.compile(item)).collect::<Result<Vec<_>, _>>()?;
                 let constant = |item: &Expr| if let Expr::Constant(value) = item { Some(value.clone()) } else { None };
-                Ok(items.iter().map(constant).collect::<Option<_>>().map_or(Expr::List(items), |it| Expr::Constant(Value::List(it))))
+                Ok(items
+                    .iter()
+                    .map(constant)
+                    .collect::<Option<_>>()
+                    .map_or(Expr::List(items), |it| Expr::Constant(Value::List(it))))
             }
             Parsed::Call(call) => self.call(call),
             Parsed::Comprehension(search) => self.search(search),
@@ -160,7 +169,8 @@ impl<'a> Compiler<'a> {
                 let spellings = spellings.filter_map(|token| self.source.get(token.start..token.end));
                 let mut numbers = spellings.filter(|digits| digits.parse() == Ok(rounded.abs())).map(value::number);
                 let exact = numbers.next().flatten().filter(|first| numbers.all(|other| other.as_ref() == Some(first)));
-                let exact = exact.ok_or_else(|| format!("a number near {} is too long, or too close to another", **rounded))?;
+                let exact =
+                    exact.ok_or_else(|| format!("a number near {} is too long, or too close to another", **rounded))?;
                 Value::Number(if rounded.is_sign_negative() { -exact } else { exact })
             }
         })
@@ -195,7 +205,9 @@ impl<'a> Compiler<'a> {
             ("size", Some(it), None, ..) => unary(Unary::Size, it),
             ("double", Some(it), None, ..) => unary(Unary::Double, it),
             ("lowerAscii", Some(it), None, ..) => unary(Unary::LowerAscii, it),
-            (op::CONDITIONAL, Some(test), Some(then), Some(otherwise), None) => Expr::If([test, then, otherwise].into()),
+            (op::CONDITIONAL, Some(test), Some(then), Some(otherwise), None) => {
+                Expr::If([test, then, otherwise].into())
+            }
             (op::LOGICAL_AND, Some(left), Some(right), None, _) => Expr::If([left, right, truth(false)].into()),
             (op::LOGICAL_OR, Some(left), Some(right), None, _) => Expr::If([left, truth(true), right].into()),
             (op::EQUALS | op::NOT_EQUALS, Some(left), Some(right), None, _) => {
@@ -214,7 +226,9 @@ impl<'a> Compiler<'a> {
                 })?;
                 Expr::Matches(text.into(), regex)
             }
-            (_, Some(left), Some(right), None, _) => Expr::Binary(binary(name).ok_or_else(unknown)?, [left, right].into()),
+            (_, Some(left), Some(right), None, _) => {
+                Expr::Binary(binary(name).ok_or_else(unknown)?, [left, right].into())
+            }
             _ => return Err(unknown()),
         })
     }
@@ -222,7 +236,9 @@ impl<'a> Compiler<'a> {
     /// The parser expands `all` and `exists` into loops whose step is `&&` or `||`.
     fn search(&mut self, search: &'a ComprehensionExpr) -> Result<Expr, String> {
         let (decisive, test) = match &search.loop_step.expr {
-            Parsed::Call(CallExpr { func_name, args, .. }) if [op::LOGICAL_AND, op::LOGICAL_OR].contains(&&**func_name) => {
+            Parsed::Call(CallExpr { func_name, args, .. })
+                if [op::LOGICAL_AND, op::LOGICAL_OR].contains(&&**func_name) =>
+            {
                 (func_name == op::LOGICAL_OR, &args[1])
             }
             _ => return Err("a condition can loop only with all and exists".into()),

@@ -41,7 +41,8 @@ impl Value {
                 Self::List(std::iter::from_fn(item).collect())
             }
             "{" => {
-                let field = || Some((unquote(tokens.next().filter(|key| *key != "}")?), Self::read(tokens.next()?, tokens)));
+                let field =
+                    || Some((unquote(tokens.next().filter(|key| *key != "}")?), Self::read(tokens.next()?, tokens)));
                 Self::Map(std::iter::from_fn(field).collect())
             }
             _ if token.starts_with('"') => Self::Text(unquote(token)),

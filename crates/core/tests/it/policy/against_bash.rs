@@ -2,16 +2,91 @@
 
 use std::{fs, process::Command};
 
-use proptest::{collection::vec, prelude::*, sample::{Index, select}};
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::{Index, select},
+};
 
 use super::*;
 
 const PIECES: &[&str] = &[
-    "ok", "ok ", "ok ", "ok x", "bad", " bad", "bad ", "ba", "d", " ", " ", "\t", "\n", "\r", ";", "; ", "&", " && ", "|",
-    "'", "\"", "\\", "\\\n", " \\\n", "\\ ", "#", " #", "$", "$(", "(", ")", "`", "${", "{", "{ ", "}", "; }", "$'", "$x",
-    "x=", "=", ",", "*", "[", "]", "!", "! ", "-", "1", "<", ">", "2>&1", ">&-", " >/dev/null ", "<(", "<<<", "<<E\n",
-    "<<'E'\n", "<<-E", "\nE\n", "\nE", "E", "bash -c ", "eval ", "time ", "if ok; then ", "; fi", "$(bad)", "'bad'",
-    "\"$(ok)\"", "${x:-", "$((", "==", " =~ ", "\u{a0}", "\u{b}",
+    "ok",
+    "ok ",
+    "ok ",
+    "ok x",
+    "bad",
+    " bad",
+    "bad ",
+    "ba",
+    "d",
+    " ",
+    " ",
+    "\t",
+    "\n",
+    "\r",
+    ";",
+    "; ",
+    "&",
+    " && ",
+    "|",
+    "'",
+    "\"",
+    "\\",
+    "\\\n",
+    " \\\n",
+    "\\ ",
+    "#",
+    " #",
+    "$",
+    "$(",
+    "(",
+    ")",
+    "`",
+    "${",
+    "{",
+    "{ ",
+    "}",
+    "; }",
+    "$'",
+    "$x",
+    "x=",
+    "=",
+    ",",
+    "*",
+    "[",
+    "]",
+    "!",
+    "! ",
+    "-",
+    "1",
+    "<",
+    ">",
+    "2>&1",
+    ">&-",
+    " >/dev/null ",
+    "<(",
+    "<<<",
+    "<<E\n",
+    "<<'E'\n",
+    "<<-E",
+    "\nE\n",
+    "\nE",
+    "E",
+    "bash -c ",
+    "eval ",
+    "time ",
+    "if ok; then ",
+    "; fi",
+    "$(bad)",
+    "'bad'",
+    "\"$(ok)\"",
+    "${x:-",
+    "$((",
+    "==",
+    " =~ ",
+    "\u{a0}",
+    "\u{b}",
 ];
 
 /// Lines that mention `bad` without running it, until they are edited.
@@ -67,7 +142,8 @@ fn run(line: &str) -> (bool, bool) {
 #[test]
 fn what_rules_let_through_is_what_bash_runs() {
     let only_ok = compile(r#"rules = [{ tool = "Bash", command = "ok *", mode = "run" }]"#);
-    let all_but_bad = compile(r#"rules = [{ tool = "Bash", mode = "run" }, { tool = "Bash", command = "bad", mode = "deny" }]"#);
+    let all_but_bad =
+        compile(r#"rules = [{ tool = "Bash", mode = "run" }, { tool = "Bash", command = "bad", mode = "deny" }]"#);
     proptest!(seeded(4_000), |(line in line())| {
         let [covered, undenied] = [&only_ok, &all_but_bad].map(|policy| handling(policy, &shell(&line)) == Handling::Allowed);
         if covered || undenied && line.contains("ba") {

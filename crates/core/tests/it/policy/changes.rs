@@ -9,16 +9,28 @@ use super::*;
 
 #[test]
 fn a_change_is_told_line_by_line() {
-    let old = compile(r#"always_ask = ["spending"]
-        rules = [{ tool = "a", mode = "hold" }, { tool = "b", mode = "run" }, { tool = "c", mode = "hold" }]"#);
-    let new = compile(r#"ask_at = 60
+    let old = compile(
+        r#"always_ask = ["spending"]
+        rules = [{ tool = "a", mode = "hold" }, { tool = "b", mode = "run" }, { tool = "c", mode = "hold" }]"#,
+    );
+    let new = compile(
+        r#"ask_at = 60
         always_ask = ["deletion"]
-        rules = [{ tool = "c", mode = "hold" }, { tool = "b", mode = "deny" }, { tool = "d", command = "ls *", mode = "run" }]"#);
+        rules = [{ tool = "c", mode = "hold" }, { tool = "b", mode = "deny" }, { tool = "d", command = "ls *", mode = "run" }]"#,
+    );
     let (old, new) = (old.policy(), new.policy());
     let loosened = ["always_ask loses spending", "a rule is removed: hold a", "a rule is added: run d `ls *`"];
     assert_eq!(loosenings(old, new), loosened);
     let others: Vec<_> = differences(old, new).into_iter().filter(|line| !loosened.contains(&line.as_str())).collect();
-    assert_eq!(others, ["ask_at goes from 70 to 60", "always_ask gains deletion", "a rule is removed: run b", "a rule is added: deny b"]);
+    assert_eq!(
+        others,
+        [
+            "ask_at goes from 70 to 60",
+            "always_ask gains deletion",
+            "a rule is removed: run b",
+            "a rule is added: deny b"
+        ]
+    );
 }
 
 fn category() -> impl Strategy<Value = Category> {
@@ -27,7 +39,8 @@ fn category() -> impl Strategy<Value = Category> {
 
 fn rule() -> impl Strategy<Value = Rule> {
     let text = |texts: &'static [&str]| option::weighted(0.25, select(texts).prop_map(String::from));
-    let calls = (select(&["a", "A", "b", "*"][..]), text(&["ls *", "rm *"]), text(&["/a/**"]), text(&["arguments.n < 5"]));
+    let calls =
+        (select(&["a", "A", "b", "*"][..]), text(&["ls *", "rm *"]), text(&["/a/**"]), text(&["arguments.n < 5"]));
     let effect = (select(&[Mode::Run, Mode::Hold, Mode::Deny][..]), option::weighted(0.3, category()), any::<bool>());
     (calls, effect).prop_map(|((tool, command, path, when), (mode, category, extra))| {
         let waive = category.clone().filter(|_| extra && mode == Mode::Run && when.is_some());
@@ -77,8 +90,18 @@ fn edit(old: &Policy, other: Policy, part: usize) -> Policy {
 fn calls() -> Vec<Call> {
     let mut calls = vec![call(r#"{"title": "?", "question": {}, "impact": 42, "categories": ["spending"]}"#)];
     for tool in ["a", "A", "b"] {
-        for arguments in [json!({"n": 1}), json!({"n": 9, "command": "ls"}), json!({"n": 1, "command": "ls $X"}), json!({"command": "rm x"})] {
-            for (impact, category, path) in [(None, None, "/a/x"), (Some(0), None, "/b"), (Some(41), Some("spending"), "/b"), (Some(43), None, "/a/x")] {
+        for arguments in [
+            json!({"n": 1}),
+            json!({"n": 9, "command": "ls"}),
+            json!({"n": 1, "command": "ls $X"}),
+            json!({"command": "rm x"}),
+        ] {
+            for (impact, category, path) in [
+                (None, None, "/a/x"),
+                (Some(0), None, "/b"),
+                (Some(41), Some("spending"), "/b"),
+                (Some(43), None, "/a/x"),
+            ] {
                 let categories = Vec::from_iter(category);
                 let sent = json!({"tool": tool, "arguments": arguments, "impact": impact, "categories": categories, "context": {"paths": [path]}});
                 calls.push(call(&sent.to_string()));

@@ -77,5 +77,10 @@ fn check_lines(policy: &str, expected: Handling, lines: &[&str]) {
 /// A seeded configuration for property tests. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer or different run.
 fn seeded(cases: u32) -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed, contextualize_config};
-    contextualize_config(Config { cases, rng_seed: RngSeed::Fixed(7296), failure_persistence: None, ..Config::default() })
+    contextualize_config(Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7296),
+        failure_persistence: None,
+        ..Config::default()
+    })
 }

@@ -8,7 +8,9 @@ use sayso_core::{
 use super::*;
 
 fn refund(amount: &str) -> Call {
-    call(&format!(r#"{{"tool": "refund", "categories": ["spending"], "arguments": {{"order": 7, "amount": {amount}, "currency": "EUR"}}}}"#))
+    call(&format!(
+        r#"{{"tool": "refund", "categories": ["spending"], "arguments": {{"order": 7, "amount": {amount}, "currency": "EUR"}}}}"#
+    ))
 }
 
 /// Replays refunds, each given by its hour, amount and status.
@@ -30,16 +32,21 @@ fn a_replay_counts_waivers_by_the_day_and_lists_rejected_calls_first() {
         { tool = "refund", when = "arguments.amount <= 50", mode = "run", waive = "spending", per_day = 2 },
         { tool = "refund", when = "arguments.amount > 999", mode = "deny" },
     ]"#;
-    let history = [(0, "5", Rejected), (1, "5", Approved), (2, "5", Approved), (3, "1000", Approved), (24, "5", Approved)];
+    let history =
+        [(0, "5", Rejected), (1, "5", Approved), (2, "5", Approved), (3, "1000", Approved), (24, "5", Approved)];
     let replayed = replay(draft, &history);
-    assert_eq!(replayed.summary, "4 fewer interruptions; 1 rejected call would have run; 1 more call would have been denied");
+    assert_eq!(
+        replayed.summary,
+        "4 fewer interruptions; 1 rejected call would have run; 1 more call would have been denied"
+    );
     assert_eq!(replayed.changes.iter().map(|change| change.id.seq).collect::<Vec<_>>(), [1, 4, 5, 2]);
     assert_eq!(replay("", &history).summary, "No change to 5 past requests");
 }
 
 fn suggested(policy: &str, calls: &[Call]) -> String {
     let approved: Vec<_> = calls[1..].iter().collect();
-    suggest(&compile(policy), None, &Category::suggested(), &calls[0], &approved).map_or_else(|why| why, |draft| draft.title)
+    suggest(&compile(policy), None, &Category::suggested(), &calls[0], &approved)
+        .map_or_else(|why| why, |draft| draft.title)
 }
 
 #[test]
@@ -53,7 +60,10 @@ fn a_suggested_command_is_as_wide_as_the_approvals_and_no_wider() {
     assert_eq!(of(&["echo 'a b' > out"]), "Always run Bash `echo 'a b'` and Bash `> out`");
     assert_eq!(of(&["python3 a.py", "python3 b.py"]), "Always run Bash `python3 a.py`");
     assert_eq!(of(&["sudo ls", "sudo id"]), "Always run Bash `sudo ls`");
-    assert_eq!(of(&["bash -c \"$X\""]), "Part of this command is known only when it runs, so no narrow rule covers it.");
+    assert_eq!(
+        of(&["bash -c \"$X\""]),
+        "Part of this command is known only when it runs, so no narrow rule covers it."
+    );
     assert_eq!(of(&["head a"]), "The policy already lets this call run.");
 }
 
@@ -74,5 +84,8 @@ fn no_rule_is_suggested_that_would_not_work() {
         suggested(r#"rules = [{ tool = "Bash", command = "git push *", mode = "hold" }]"#, &[shell("git push")]),
         "Another rule would not let it run, because rule Bash `git push *` holds it."
     );
-    assert_eq!(suggested("approvals = { spending = 2 }", &[refund("1")]), "The policy asks for 2 approvals of this call.");
+    assert_eq!(
+        suggested("approvals = { spending = 2 }", &[refund("1")]),
+        "The policy asks for 2 approvals of this call."
+    );
 }

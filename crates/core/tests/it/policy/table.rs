@@ -11,7 +11,11 @@ fn impact_falls_in_three_bands() {
     check("", &sent(69), "allowed: impact 69 is below the asking level of 70");
     check("", &sent(70), "pending, proceeds in 10m: impact 70 is at or above the asking level of 70");
     check("", &sent(90), "pending, blocking: impact 90 is at or above the blocking level of 90");
-    check("ask_at = 50\nblock_at = 50", &sent(50), "pending, blocking: impact 50 is at or above the blocking level of 50");
+    check(
+        "ask_at = 50\nblock_at = 50",
+        &sent(50),
+        "pending, blocking: impact 50 is at or above the blocking level of 50",
+    );
     check("", r#"{"tool": "deploy"}"#, "pending, expires in 24h: no rule matches it, and it has no impact estimate");
 }
 
@@ -20,8 +24,16 @@ fn an_estimate_only_adds_scrutiny() {
     let holds = r#"rules = [{ tool = "send_*", mode = "hold" }]"#;
     check(holds, r#"{"tool": "SEND_email", "impact": 0}"#, "pending, expires in 24h: rule send_* holds it");
     check(RUNS, READ, "allowed: rule read_* lets it run");
-    check(RUNS, r#"{"tool": "read_file", "impact": 75}"#, "pending, proceeds in 10m: impact 75 is at or above the asking level of 70");
-    check(RUNS, r#"{"tool": "READ_file"}"#, "pending, expires in 24h: no rule matches it, and it has no impact estimate");
+    check(
+        RUNS,
+        r#"{"tool": "read_file", "impact": 75}"#,
+        "pending, proceeds in 10m: impact 75 is at or above the asking level of 70",
+    );
+    check(
+        RUNS,
+        r#"{"tool": "READ_file"}"#,
+        "pending, expires in 24h: no rule matches it, and it has no impact estimate",
+    );
 }
 
 #[test]
@@ -67,9 +79,22 @@ fn unlisted_is_not_dodged_by_leaving_out_the_tool_or_missing_a_condition() {
 #[test]
 fn circumstances_hold_a_call_that_a_rule_lets_run() {
     let held = |why| format!("pending, expires in 24h: {why}");
-    check(RUNS, r#"{"tool": "read_log", "source": {"kind": "investigation"}}"#, &held("it comes from a security investigation"));
-    check(RUNS, r#"{"tool": "read_log", "categories": ["spendng"]}"#, "pending, blocking: the organization does not know the category spendng");
-    check_given(Facts { same_call_pending: true, ..Facts::default() }, RUNS, READ, &held("the same call is already waiting"));
+    check(
+        RUNS,
+        r#"{"tool": "read_log", "source": {"kind": "investigation"}}"#,
+        &held("it comes from a security investigation"),
+    );
+    check(
+        RUNS,
+        r#"{"tool": "read_log", "categories": ["spendng"]}"#,
+        "pending, blocking: the organization does not know the category spendng",
+    );
+    check_given(
+        Facts { same_call_pending: true, ..Facts::default() },
+        RUNS,
+        READ,
+        &held("the same call is already waiting"),
+    );
     let rejected = |hours| Facts { same_call_rejected_ago: Some(Duration::hours(hours)), ..Facts::default() };
     check_given(rejected(23), RUNS, READ, &held("the same call was rejected recently"));
     check_given(rejected(25), RUNS, READ, "allowed: rule read_* lets it run");
@@ -128,7 +153,9 @@ fn a_waiver_covers_one_category_so_many_times_a_day() {
 
 #[test]
 fn the_stricter_of_policy_and_baseline_wins() {
-    let both = |policy, baseline, sent| describe(&judge(&compile(policy), Some(&compile(baseline)), &call(sent), Facts::default()));
+    let both = |policy, baseline, sent| {
+        describe(&judge(&compile(policy), Some(&compile(baseline)), &call(sent), Facts::default()))
+    };
     assert_eq!(both(RUNS, "", READ), "allowed: rule read_* lets it run");
     assert_eq!(both("", RUNS, READ), "pending, expires in 24h: no rule matches it, and it has no impact estimate");
     assert_eq!(
@@ -139,7 +166,11 @@ fn the_stricter_of_policy_and_baseline_wins() {
     assert_eq!(both(RUNS, "", risky), "pending, proceeds in 10m: impact 75 is at or above the asking level of 70");
     assert!(both("ask_timeout = \"1s\"", "", risky).starts_with("pending, proceeds in 10m"));
     assert_eq!(
-        both("always_ask = []\nrules = [{ tool = \"*\", mode = \"run\", category = \"deletion\" }]", "always_ask = []\ndisabled = [\"deletion\"]", READ),
+        both(
+            "always_ask = []\nrules = [{ tool = \"*\", mode = \"run\", category = \"deletion\" }]",
+            "always_ask = []\ndisabled = [\"deletion\"]",
+            READ
+        ),
         "denied: the category deletion is disabled (baseline)"
     );
 }
