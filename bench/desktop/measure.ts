@@ -1,4 +1,5 @@
 // Every figure of the desktop, on the real app. FIRST_SYNC and CACHED set the two sizes of history.
+// Close other programs that use WebKitGTK first: sharing its libraries with them makes the memory look smaller.
 
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
