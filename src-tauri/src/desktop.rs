@@ -46,7 +46,9 @@ impl Desktop for Tauri {
     }
 
     fn set_shortcut(&self, keys: Option<&str>) -> Done {
-        let new = keys.map(|keys| keys.parse::<Shortcut>().map_err(|_| format!("{keys:?} does not name keys"))).transpose()?;
+        let new = keys
+            .map(|keys| keys.parse::<Shortcut>().map_err(|_| format!("{keys:?} does not name keys")))
+            .transpose()?;
         if new.is_some_and(|new| (new.mods - tauri_plugin_global_shortcut::Modifiers::SHIFT).is_empty()) {
             return Err("without Control, Alt or Command it would take a key from every other program".into());
         }
@@ -56,7 +58,9 @@ impl Desktop for Tauri {
         };
         if *current != new {
             let shortcuts = self.app.global_shortcut();
-            new.map(|new| shortcuts.register(new)).transpose().map_err(|error| format!("another program may have it: {error}"))?;
+            new.map(|new| shortcuts.register(new))
+                .transpose()
+                .map_err(|error| format!("another program may have it: {error}"))?;
             std::mem::replace(&mut *current, new).map(|old| shortcuts.unregister(old)).transpose().map_err(words)?;
         }
         Ok(())

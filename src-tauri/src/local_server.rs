@@ -20,7 +20,11 @@ pub struct Embedded {
 
 impl Embedded {
     pub fn new(folder: &Path, first_port: u16) -> Self {
-        Self { database: format!("sqlite://{}", folder.join("server.db").display()), first_port, server: Mutex::default() }
+        Self {
+            database: format!("sqlite://{}", folder.join("server.db").display()),
+            first_port,
+            server: Mutex::default(),
+        }
     }
 }
 
@@ -31,7 +35,9 @@ impl LocalServer for Embedded {
         let start = |port| Server::start(config.clone().listen((Ipv4Addr::LOCALHOST, port).into()));
         match &mut *self.server.lock() {
             Some(server) => Ok(server.url()),
-            stopped => Ok(stopped.insert(start(port.unwrap_or(self.first_port)).or_else(|_| start(0)).map_err(words)?).url()),
+            stopped => {
+                Ok(stopped.insert(start(port.unwrap_or(self.first_port)).or_else(|_| start(0)).map_err(words)?).url())
+            }
         }
     }
 
@@ -41,7 +47,9 @@ impl LocalServer for Embedded {
 
     fn invite(&self) -> Done<String> {
         let user = ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
-        let email = user.and_then(|user| tidy_email(&format!("{user}@localhost")).ok()).unwrap_or_else(|| "you@localhost".into());
+        let email = user
+            .and_then(|user| tidy_email(&format!("{user}@localhost")).ok())
+            .unwrap_or_else(|| "you@localhost".into());
         let server = self.server.lock();
         let server = server.as_ref().ok_or("it has been stopped")?;
         match server.organizations().map_err(words)?.first() {

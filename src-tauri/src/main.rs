@@ -150,7 +150,9 @@ fn on_event(app: &AppHandle, event: RunEvent) {
             app.state::<notifications::Showing>().gone().await;
         }),
         #[cfg(target_os = "macos")]
-        RunEvent::Opened { urls } => launch(app, Arguments { link: urls.first().map(ToString::to_string), ..Arguments::default() }, true),
+        RunEvent::Opened { urls } => {
+            launch(app, Arguments { link: urls.first().map(ToString::to_string), ..Arguments::default() }, true)
+        }
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => launch(app, Arguments::default(), true),
         _ => {}
@@ -167,7 +169,8 @@ fn with_inbox<F: Future<Output = ()> + Send + 'static>(app: &AppHandle, pass: im
 /// The one command that a window has.
 #[tauri::command]
 async fn inbox(inbox: State<'_, Inbox>, command: serde_json::Value) -> Result<Response, Failure> {
-    let invalid = |error: serde_json::Error| Cause::Refused(sayso_core::problem::Code::Invalid).because(error.to_string());
+    let invalid =
+        |error: serde_json::Error| Cause::Refused(sayso_core::problem::Code::Invalid).because(error.to_string());
     let command: Command = serde_json::from_value(command).map_err(invalid)?;
     inbox.handle(command).await.map(Response::new)
 }

@@ -43,7 +43,9 @@ fn unless_missing<T>(result: keyring::Result<T>) -> Done<Option<T>> {
 fn cause(error: Error) -> String {
     match error {
         Error::NoStorageAccess(_) => "it was not unlocked".into(),
-        Error::PlatformFailure(why) if why.to_string().contains("ServiceUnknown") => "no Secret Service is running".into(),
+        Error::PlatformFailure(why) if why.to_string().contains("ServiceUnknown") => {
+            "no Secret Service is running".into()
+        }
         Error::PlatformFailure(why) => why.to_string(),
         other => other.to_string(),
     }

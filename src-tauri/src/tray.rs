@@ -67,7 +67,13 @@ fn menu(app: &AppHandle, tray: &Tray) -> tauri::Result<Menu<Wry>> {
         menu = menu.text("more", format!("{} more…", tray.count - tray.items.len()));
     }
     let pause = CheckMenuItem::with_id(app, "pause", "Pause notifications", true, tray.paused, None::<&str>)?;
-    menu.separator().text("open", "Open Sayso").item(&pause).text("settings", "Settings").separator().text("quit", "Quit").build()
+    menu.separator()
+        .text("open", "Open Sayso")
+        .item(&pause)
+        .text("settings", "Settings")
+        .separator()
+        .text("quit", "Quit")
+        .build()
 }
 
 async fn choose(inbox: Inbox, item: String) {
@@ -82,7 +88,8 @@ async fn choose(inbox: Inbox, item: String) {
 }
 
 fn on_click(icon: &TrayIcon, event: TrayIconEvent) {
-    if let TrayIconEvent::Click { button: MouseButton::Left, button_state: MouseButtonState::Up, position, .. } = event {
+    if let TrayIconEvent::Click { button: MouseButton::Left, button_state: MouseButtonState::Up, position, .. } = event
+    {
         // Some panels do not say where the click was, and give the origin.
         *icon.app_handle().state::<Windows>().clicked.lock() = Some(position.into()).filter(|at| *at != (0.0, 0.0));
         with_inbox(icon.app_handle(), async |inbox| inbox.toggle_popup());
@@ -102,7 +109,8 @@ pub fn has_host() -> bool {
     const WATCHER: &str = "org.kde.StatusNotifierWatcher";
     let ask = || {
         let bus = zbus::blocking::Connection::session()?;
-        zbus::blocking::Proxy::new(&bus, WATCHER, "/StatusNotifierWatcher", WATCHER)?.get_property("IsStatusNotifierHostRegistered")
+        zbus::blocking::Proxy::new(&bus, WATCHER, "/StatusNotifierWatcher", WATCHER)?
+            .get_property("IsStatusNotifierHostRegistered")
     };
     ask().unwrap_or(false)
 }

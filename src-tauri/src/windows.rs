@@ -5,8 +5,8 @@ use std::{thread, time::Duration};
 use parking_lot::Mutex;
 use sayso_inbox::{Inbox, api::Window, shell::Presence};
 use tauri::{
-    AppHandle, Manager, Monitor, PhysicalPosition, PhysicalSize, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent,
-    webview::PageLoadEvent,
+    AppHandle, Manager, Monitor, PhysicalPosition, PhysicalSize, WebviewUrl, WebviewWindow, WebviewWindowBuilder,
+    WindowEvent, webview::PageLoadEvent,
 };
 
 use crate::{
@@ -92,7 +92,9 @@ fn create(app: &AppHandle, window: Window) -> tauri::Result<()> {
             .always_on_top(true)
             .visible_on_all_workspaces(true)
             .skip_taskbar(true),
-        Window::Main => builder.title("Sayso").inner_size(1120.0, 740.0).min_inner_size(760.0, 520.0).prevent_overflow().center(),
+        Window::Main => {
+            builder.title("Sayso").inner_size(1120.0, 740.0).min_inner_size(760.0, 520.0).prevent_overflow().center()
+        }
     };
     builder.build().map(drop)
 }
@@ -136,13 +138,16 @@ fn place(popup: &WebviewWindow) -> tauri::Result<()> {
     let icon = tray::position(app).or(*app.state::<Windows>().clicked.lock());
     let holds = |monitor: &&Monitor| {
         let area = area(*monitor.position(), *monitor.size());
-        icon.is_some_and(|(x, y)| (0.0..area.width).contains(&(x - area.x)) && (0.0..area.height).contains(&(y - area.y)))
+        icon.is_some_and(|(x, y)| {
+            (0.0..area.width).contains(&(x - area.x)) && (0.0..area.height).contains(&(y - area.y))
+        })
     };
     let monitors = app.available_monitors()?;
     let (primary, own) = (app.primary_monitor()?, monitors.iter().find(holds));
     let Some(monitor) = own.or(primary.as_ref()).or(monitors.first()) else { return Ok(()) };
     let (work, scale) = (area(monitor.work_area().position, monitor.work_area().size), monitor.scale_factor());
-    let icon = own.and(icon).unwrap_or_else(|| placement::likely_icon(area(*monitor.position(), *monitor.size()), work));
+    let icon =
+        own.and(icon).unwrap_or_else(|| placement::likely_icon(area(*monitor.position(), *monitor.size()), work));
     let place = placement::popup(icon, work, (POPUP_SIZE.0 * scale, POPUP_SIZE.1 * scale), 8.0 * scale);
     let (position, size) = (PhysicalPosition::new(place.x, place.y), PhysicalSize::new(place.width, place.height));
     // Windows counts physical pixels across monitors. The others would scale them by the monitor that it is leaving.

@@ -70,19 +70,41 @@ impl Desktop for Absent {
     fn set_tray(&self, _: &Tray) {}
     fn present(&self, _: Window, _: Presence) {}
     fn exit(&self) {}
-    fn set_shortcut(&self, _: Option<&str>) -> Done { absent() }
-    fn set_start_at_login(&self, _: bool) -> Done { absent() }
-    fn has_tray(&self) -> bool { false }
-    fn check_notifications(&self) -> Done { absent() }
-    fn open_link(&self, _: &str) -> Done { absent() }
-    fn save_as(&self, _: &str) -> Option<PathBuf> { None }
+    fn set_shortcut(&self, _: Option<&str>) -> Done {
+        absent()
+    }
+    fn set_start_at_login(&self, _: bool) -> Done {
+        absent()
+    }
+    fn has_tray(&self) -> bool {
+        false
+    }
+    fn check_notifications(&self) -> Done {
+        absent()
+    }
+    fn open_link(&self, _: &str) -> Done {
+        absent()
+    }
+    fn save_as(&self, _: &str) -> Option<PathBuf> {
+        None
+    }
 }
 
 impl LocalServer for Absent {
     fn stop(&self) {}
-    fn start(&self, _: Option<u16>) -> Done<String> { absent() }
-    fn invite(&self) -> Done<String> { absent() }
-    fn enroll(&self, _: Client) -> BoxFuture<'static, ()> { Box::pin(async {}) }
-    fn sample_agent(&self) -> NewAgent { NewAgent::default() }
-    fn run_sample(&self, _: String, _: String, _: Box<dyn Fn(&str) + Send + Sync>) -> BoxFuture<'static, Done> { Box::pin(async { absent() }) }
+    fn start(&self, _: Option<u16>) -> Done<String> {
+        absent()
+    }
+    fn invite(&self) -> Done<String> {
+        absent()
+    }
+    fn enroll(&self, _: Client) -> BoxFuture<'static, ()> {
+        Box::pin(async {})
+    }
+    fn sample_agent(&self) -> NewAgent {
+        NewAgent::default()
+    }
+    fn run_sample(&self, _: String, _: String, _: Box<dyn Fn(&str) + Send + Sync>) -> BoxFuture<'static, Done> {
+        Box::pin(async { absent() })
+    }
 }

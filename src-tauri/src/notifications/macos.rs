@@ -23,7 +23,8 @@ pub struct Shown {
 
 impl Shown {
     pub async fn new(notification: Notification, _icon: &Path, replacing: Option<Self>) -> Result<Self, String> {
-        let mut native = mac_usernotifications::Notification::new().title(notification.summary).message(notification.body);
+        let mut native =
+            mac_usernotifications::Notification::new().title(notification.summary).message(notification.body);
         for [key, label] in notification.actions.as_chunks::<2>().0 {
             // Nothing may be decided from a locked screen.
             native = native.action(Action::button(key, label).requires_authentication());
