@@ -243,9 +243,14 @@ impl Follower<'_> {
                 let cursor = cursor.clone();
                 self.store(changes.requests, |position| position.cursor = cursor).await?;
             }
-            {
+            let is_first = {
                 let mut record = account.record.lock();
-                (record.cursor, record.synced_at) = (cursor.clone(), Some(inbox.shell.desktop.now()));
+                record.cursor = cursor.clone();
+                record.synced_at.replace(inbox.shell.desktop.now()).is_none()
+            };
+            // Later times may be saved late, but a full cache must never claim that nothing was fetched.
+            if is_first {
+                inbox.save(account).await?;
             }
             inbox.set_connection(account, Connection::Online);
             let silent =

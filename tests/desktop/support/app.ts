@@ -37,6 +37,7 @@ export class App {
   driver!: WebDriver;
   #service?: ChildProcess;
   #label = "main";
+  #main?: string;
 
   constructor(environment: NodeJS.ProcessEnv = {}) {
     assert.match(homedir(), /sayso-desktop\./, "run this inside tests/desktop/headless");
@@ -61,6 +62,7 @@ export class App {
     const capabilities = { browserName: "wry", "webkitgtk:browserOptions": { binary, args } };
     this.driver = await new Builder().usingServer(address).withCapabilities(capabilities).build();
     await this.driver.manage().setTimeouts({ script: PATIENCE_SECONDS * 1000 });
+    this.#main = undefined;
     await this.turnTo("main");
     return this;
   }
@@ -96,9 +98,12 @@ export class App {
     this.#label = label;
     const isShown = `return !document.hidden && document.querySelector("main") && __TAURI_INTERNALS__.metadata.currentWindow.label`;
     await this.#until(`the ${label} window`, async () => {
-      for (const handle of await this.driver.getAllWindowHandles()) {
+      const known = label === "main" && this.#main;
+      for (const handle of known ? [known] : await this.driver.getAllWindowHandles()) {
         await this.driver.switchTo().window(handle);
-        if ((await this.driver.executeScript(isShown)) === label) return true;
+        if ((await this.driver.executeScript(isShown)) !== label) continue;
+        if (label === "main") this.#main = handle;
+        return true;
       }
     });
   }
@@ -109,7 +114,10 @@ export class App {
   }
 
   async hidePopup() {
-    await this.click("Hide");
+    // WebDriver waits for the page to take its click, and now and then a page that has been hidden never says so.
+    await this.offered("Hide");
+    const hide = await this.driver.executeScript<WebElement>(findControl, "button", "Hide");
+    await this.driver.executeScript((button: HTMLElement) => void setTimeout(() => button.click(), 50), hide);
     await until("the popup to hide", () =>
       this.#windowId().then(
         () => false,
