@@ -1,7 +1,6 @@
 """Ways to break each promise on purpose, by a lying network or a tampered database, to show that the checks notice."""
 
 import contextlib
-import json
 import sqlite3
 
 from wire import parse, raw_arguments
@@ -76,15 +75,12 @@ class RewrittenLedger(Honest):
             live.execute(f"UPDATE ledger SET actor = 'eve@example.com' WHERE pos = ({first})")
 
 
-class StaleFeed(Honest):
+class LyingFeed(Honest):
     caught_by, evidence = "every inbox converged", "the server has rejected"
 
     def reply(self, path, call, body):
-        if not path.startswith("/v1/changes"):
-            return body
-        changes = json.loads(body)
-        changes["requests"] = [request for request in changes["requests"] if request["status"] != "rejected"]
-        return json.dumps(changes).replace('"amount": 10.5,', '"amount": 10.50,').encode()
+        # Merely leaving rejections out is not enough: an inbox that tries to decide such a request learns the truth.
+        return body.replace(b'"status":"rejected"', b'"status":"expired"') if path.startswith("/v1/changes") else body
 
 
-SABOTAGE = [ForgedApproval, RoundedArguments, SharedPermission, QuietRollback, RewrittenLedger, StaleFeed]
+SABOTAGE = [ForgedApproval, RoundedArguments, SharedPermission, QuietRollback, RewrittenLedger, LyingFeed]

@@ -114,7 +114,7 @@ export class App {
   }
 
   async hidePopup() {
-    // WebDriver waits for the page to take its click, and now and then a page that has been hidden never says so.
+    // The click comes after WebDriver has had its answer, so that it never waits on a hidden page.
     await this.offered("Hide");
     const hide = await this.driver.executeScript<WebElement>(findControl, "button", "Hide");
     await this.driver.executeScript((button: HTMLElement) => void setTimeout(() => button.click(), 50), hide);
