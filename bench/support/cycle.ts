@@ -11,7 +11,9 @@ async function approveEverything(reviewer: Call, cursor: string): Promise<void> 
     const changes = await reviewer("GET", `/v1/changes?wait=60&after=${cursor}`);
     cursor = changes.cursor;
     for (const { id, status, digest } of changes.requests) {
-      if (status === "pending") void reviewer("POST", `/v1/requests/${id}/decision`, { action: "approve", digest });
+      if (status !== "pending") continue;
+      // A decision that fails while the servers run fails its cycle too.
+      reviewer("POST", `/v1/requests/${id}/decision`, { action: "approve", digest }).catch(() => {});
     }
   }
 }
