@@ -27,8 +27,10 @@ test("a clicked invite shows its server, waits for Join, and puts the token in t
   );
 
   const { organization_id } = await company.server.call("GET", "/me");
-  const { stdout } = await run("secret-tool", ["search", "--all", "service", "Sayso"]);
-  const tokens = stdout.match(/sayso_member_\w+/g) ?? [];
+  const tokens = await until("the token to reach the keyring", async () => {
+    const { stdout } = await run("secret-tool", ["search", "--all", "service", "Sayso"]);
+    return stdout.match(/sayso_member_\w+/g);
+  });
   const members = await Promise.all(
     tokens.map((token) => company.server.call("GET", "/me", undefined, token).catch(() => ({}))),
   );
