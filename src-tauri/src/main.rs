@@ -8,6 +8,8 @@ mod notifications;
 mod placement;
 mod tokens;
 mod tray;
+#[cfg(target_os = "linux")]
+mod webkit;
 mod windows;
 
 use std::{error::Error, process::ExitCode};
@@ -78,16 +80,11 @@ fn run(arguments: Arguments) -> Result<ExitCode, Box<dyn Error>> {
 
 #[cfg(target_os = "linux")]
 fn prepare_linux() -> Result<(), &'static str> {
-    use std::env;
-
-    if ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| env::var_os(name).is_none_or(|value| value.is_empty())) {
+    if ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none_or(|value| value.is_empty())) {
         return Err("there is no display. In a terminal, use `sayso review`, or try `sayso demo`");
     }
-    // Text needs no GPU. Without one a webview takes far less memory, and a hidden one appears ten times as fast.
-    if env::var_os("WEBKIT_DISABLE_DMABUF_RENDERER").is_none() {
-        // SAFETY: no other thread has been started.
-        unsafe { env::set_var("WEBKIT_DISABLE_DMABUF_RENDERER", "1") };
-    }
+    // SAFETY: no other thread has been started.
+    unsafe { webkit::draw_without_gpu() };
     Ok(())
 }
 

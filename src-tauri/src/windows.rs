@@ -166,13 +166,18 @@ fn area(position: PhysicalPosition<i32>, size: PhysicalSize<u32>) -> Area {
 fn destroy(view: &WebviewWindow) -> tauri::Result<()> {
     view.destroy()?;
     // Its label is free for the next window only once the event loop has seen it go.
-    for _ in 0..500 {
-        if view.app_handle().get_webview_window(view.label()).is_some() {
-            thread::sleep(Duration::from_millis(10));
-        }
+    wait_until(|| view.app_handle().get_webview_window(view.label()).is_none());
+    #[cfg(target_os = "linux")]
+    if view.app_handle().webview_windows().is_empty() {
+        crate::webkit::end_network_process();
     }
     sayso_server::return_free_memory();
     Ok(())
+}
+
+/// Blocks for three seconds at most.
+pub fn wait_until(is_done: impl Fn() -> bool) {
+    (0..300).take_while(|_| !is_done()).for_each(|_| thread::sleep(Duration::from_millis(10)));
 }
 
 pub fn on_event(native: &tauri::Window, event: &WindowEvent) {

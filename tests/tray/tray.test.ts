@@ -143,13 +143,20 @@ test("a sayso:// link is registered, and opens the main window", async () => {
   await windows.close(MAIN);
 });
 
-test("its webviews go when nothing waits, and Quit takes its notifications down", async () => {
-  await until("no webview", () =>
-    run("pgrep", ["--parent", `${app.pid}`, "WebKitWebProc"]).then(
+test("with nothing waiting it keeps no process of WebKit's and no graphics driver, and a window still opens", async () => {
+  await until("WebKit's processes to end", () =>
+    run("pgrep", ["--parent", `${app.pid}`, "WebKit"]).then(
       () => false,
       () => true,
     ),
   );
+  assert.doesNotMatch(readFileSync(`/proc/${app.pid}/maps`, "utf8"), /libEGL_|libLLVM/);
+  await tray.click();
+  await windows.focused(POPUP);
+  await until("its page to take Escape", async () => (await xdotool("key", "Escape"), !(await windows.isShown(POPUP))));
+});
+
+test("Quit takes its notifications down", async () => {
   await submit({ title: "Left waiting" });
   await notifications.showing(1);
   await server.kill();
