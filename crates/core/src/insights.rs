@@ -16,6 +16,7 @@ use crate::{
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams, TS)]
 #[into_params(parameter_in = Query)]
 #[ts(optional_fields)]
+#[serde(deny_unknown_fields)]
 pub struct InsightsFilter {
     /// How many days to cover, today included. 30 unless given.
     #[param(minimum = 1, maximum = 366)]

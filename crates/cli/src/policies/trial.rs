@@ -66,7 +66,7 @@ impl Options {
             context: Some(context),
             ..Submission::default()
         };
-        let trial = Trial { request, policy: file.as_ref().map(|file| file.policy.clone()) };
+        let trial = Trial { request, policy: file.as_ref().map(|file| file.policy.clone()), baseline: None };
         let verdict = client
             .try_policy(&self.agent, &trial)
             .await

@@ -25,6 +25,7 @@ pub enum ExportFormat {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, IntoParams, TS)]
 #[into_params(parameter_in = Query)]
 #[ts(optional_fields)]
+#[serde(deny_unknown_fields)]
 pub struct ExportFilter {
     /// JSON Lines for an export and CSV for a report, unless given.
     pub format: Option<ExportFormat>,

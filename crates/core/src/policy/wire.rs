@@ -37,4 +37,6 @@ pub struct Trial {
     pub request: Submission,
     /// A draft to try in place of the saved policy.
     pub policy: Option<Policy>,
+    /// A draft to try in place of the saved baseline. It needs `organization.manage`.
+    pub baseline: Option<Policy>,
 }

@@ -70,12 +70,13 @@ pub struct NewOutcome {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
 pub struct RequestFilter {
     /// Allowed calls are listed only when asked for here.
     pub status: Option<Status>,
     /// An agent's name or id.
     pub agent: Option<String>,
-    /// Words that must all appear.
+    /// Words that must all appear, or a request's id.
     pub q: Option<String>,
     /// 100 unless given.
     #[param(minimum = 1, maximum = 500)]

@@ -25,6 +25,7 @@ pub fn routes() -> Routes {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
 struct Window {
     /// The entries after this position, oldest first.
     after: Option<u64>,

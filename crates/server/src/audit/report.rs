@@ -6,6 +6,7 @@ use sayso_core::{
     limits::{PAGE_BYTES, PAGE_ROWS},
     permissions::Permission,
     request::{Decision, Request, RunPermission, Submission},
+    time::Time,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
@@ -21,7 +22,14 @@ use crate::{
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct Depth {
+#[serde(deny_unknown_fields)]
+pub struct ReportFilter {
+    /// CSV unless given.
+    format: Option<ExportFormat>,
+    /// The first instant that is included.
+    from: Option<Time>,
+    /// The first instant that is left out.
+    to: Option<Time>,
     /// Adds the arguments and the outcome's text, which takes `approval.inspect`.
     arguments: Option<bool>,
 }
@@ -84,15 +92,14 @@ impl Serialize for Row<'_> {
 }
 
 /// One row for each request made in a range of time: what, who asked, who decided, why, and the outcome.
-#[utoipa::path(get, path = "/v1/audit/report", tag = "audit", params(ExportFilter, Depth),
+#[utoipa::path(get, path = "/v1/audit/report", tag = "audit", params(ReportFilter),
     responses((status = 200, content((String = "text/csv"), (String = "application/x-ndjson")))))]
 pub async fn report(
     State(node): Shared,
     auditor: Permitted<to::ReadAudit>,
-    Query(filter): Query<ExportFilter>,
-    Query(depth): Query<Depth>,
+    Query(ReportFilter { format, from, to, arguments }): Query<ReportFilter>,
 ) -> Reply<Response> {
-    let inspects = depth.arguments == Some(true);
+    let (filter, inspects) = (ExportFilter { format, from, to }, arguments == Some(true));
     let columns = &COLUMNS[..COLUMNS.len() - if inspects { 0 } else { INSPECTED }];
     let check = move |scope: &Scope<'_>| if inspects { scope.caller.require(Permission::Inspect) } else { Ok(()) };
     let measured = node.read(&auditor, move |scope| {
