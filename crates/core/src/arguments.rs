@@ -1,6 +1,6 @@
 //! A tool's arguments, kept as the JSON text that was sent, and the check that JSON can be read in only one way.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{borrow::Cow, fmt::Write, sync::Arc};
 
 use serde::{
     Deserialize, Serialize,
@@ -17,11 +17,12 @@ use crate::{
 };
 
 /// Any JSON value. Its text is kept as sent, so no digit is lost.
+// The parser hands over a box, and taking the text out of it would copy it.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema, TS)]
 #[serde(transparent)]
 #[schema(value_type = Value)]
 #[ts(type = "unknown")]
-pub struct Arguments(pub Arc<RawValue>);
+pub struct Arguments(pub Arc<Box<RawValue>>);
 
 impl Arguments {
     /// Takes JSON text that can be read in only one way.
@@ -41,7 +42,7 @@ impl Arguments {
 
     /// A hash that is equal for arguments that differ only in key order, white space and the spelling of strings.
     pub fn canonical_hash(&self) -> Digest {
-        let mut canonical = String::with_capacity(self.text().len());
+        let mut canonical = String::new();
         let mut tokens = Tokens(self.text());
         if let Some(first) = tokens.next() {
             write_canonical(first, &mut tokens, &mut canonical);
@@ -142,7 +143,6 @@ impl<'a> Iterator for Tokens<'a> {
 }
 
 fn write_canonical(token: &str, tokens: &mut Tokens<'_>, out: &mut String) {
-    use std::fmt::Write;
     match token {
         "[" => {
             out.push('[');
@@ -159,16 +159,19 @@ fn write_canonical(token: &str, tokens: &mut Tokens<'_>, out: &mut String) {
                 fields.push(field);
             }
             fields.sort_unstable();
-            out.push('{');
-            out.extend(fields);
-            out.push('}');
+            write_piece('{', &fields.concat(), out);
         }
-        _ if token.starts_with('"') => {
-            let text = unquote(token).unwrap_or(token.into());
-            let _ = write!(out, "\"{}:{text}", text.len());
-        }
+        _ if token.starts_with('"') => write_piece('"', &unquote(token).unwrap_or(token.into()), out),
         _ => out.extend([token, ","]),
     }
+}
+
+/// A long piece stands as its hash, so that it is not copied again at each level of nesting.
+fn write_piece(kind: char, text: &str, out: &mut String) {
+    let _ = match text.len() {
+        length @ ..1024 => write!(out, "{kind}{length}:{text}"),
+        _ => write!(out, "{kind}#{}", Digest::of(&[text])),
+    };
 }
 
 #[cfg(test)]
@@ -202,10 +205,13 @@ mod tests {
 
     #[test]
     fn key_order_and_white_space_do_not_make_another_call() {
-        let hash = |text| Arguments::parse(text).unwrap().canonical_hash();
+        let hash = |text: &str| Arguments::parse(text).unwrap().canonical_hash();
         assert_eq!(hash(r#"{"a":1,"b":["x",{"c":2,"d":3}]}"#), hash(r#"{ "b": ["\u0078", {"d":3, "c":2}], "a": 1 }"#));
         assert_ne!(hash("[1, 2]"), hash("[2, 1]"));
         assert_ne!(hash("[12]"), hash("[1, 2]"));
         assert_ne!(hash("9007199254740993"), hash("9007199254740992"));
+        let long = |first: &str, last: &str| format!(r#"{{"a": {{"b": "{first}{}{last}"}}}}"#, "x".repeat(2000));
+        assert_eq!(hash(&long("x", "y")), hash(&long("\\u0078", "y")));
+        assert_ne!(hash(&long("x", "y")), hash(&long("x", "z")));
     }
 }

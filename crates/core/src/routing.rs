@@ -23,7 +23,10 @@ pub struct Quorum<'a> {
 
 impl Quorum<'_> {
     fn is_met_by<'m>(self, members: impl Iterator<Item = &'m Member>) -> bool {
-        members.filter(|member| self.barred != Some(&member.email)).count() >= self.approvals.max(1).into()
+        members
+            .filter(|member| self.barred != Some(&member.email))
+            .nth(self.approvals.saturating_sub(1).into())
+            .is_some()
     }
 }
 
@@ -67,8 +70,8 @@ impl Route {
 
     /// Says why there would be too few people to approve, if there would be.
     pub fn shortfall(&self, members: &[Member], approvals: u8, bar_requester: bool) -> Option<String> {
-        let (needed, there) =
-            (usize::from(approvals.max(1)) + usize::from(bar_requester), self.deciders(members).count());
+        let needed = usize::from(approvals.max(1)) + usize::from(bar_requester);
+        let there = self.deciders(members).take(needed).count();
         let barring = if bar_requester { ", as the one who asked is barred" } else { "" };
         (there < needed)
             .then(|| format!("it takes {needed} members who may decide{barring}, and there would be {there}"))

@@ -1,8 +1,7 @@
 //! Hearing of what other nodes and programs write. A hint only says where to look; the ledger says what happened.
 
-use std::{collections::HashSet, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
-use parking_lot::Mutex;
 use sayso_core::ids::OrganizationId;
 use tokio::{
     sync::Notify,
@@ -10,6 +9,7 @@ use tokio::{
 };
 
 use crate::{
+    ledger,
     node::Node,
     store::{Address, Postgres},
 };
@@ -19,11 +19,10 @@ const POLL: Duration = Duration::from_secs(2);
 const TIDY: Duration = Duration::from_secs(10);
 
 pub async fn keep_following(node: Arc<Node>) {
-    // `None` stands for every organization.
-    let (hints, hinted) = (Mutex::new(HashSet::new()), Notify::new());
-    let hint = |org: Option<OrganizationId>| {
-        hints.lock().insert(org);
-        hinted.notify_one();
+    let may_have_missed = Notify::new();
+    let hint = |org: Option<OrganizationId>| match org {
+        Some(org) => node.hub.if_in_use(org).into_iter().for_each(|view| node.refresh(view)),
+        None => may_have_missed.notify_one(),
     };
     let listen = async {
         while let Address::Postgres(target) = &node.address {
@@ -37,27 +36,28 @@ pub async fn keep_following(node: Arc<Node>) {
         let (mut poll, mut tidy) = (interval(POLL), interval(TIDY));
         loop {
             tokio::select! {
-                _ = poll.tick() => hint(None),
+                _ = poll.tick() => may_have_missed.notify_one(),
                 _ = tidy.tick() => {
                     node.hub.tidy();
                     crate::return_free_memory();
                 }
-                () = hinted.notified() => {
-                    let hinted = std::mem::take(&mut *hints.lock());
-                    catch_up(&node, &hinted).await;
-                }
+                () = may_have_missed.notified() => refresh_those_behind(&node).await,
             }
         }
     };
     tokio::join!(listen, follow);
 }
 
-async fn catch_up(node: &Arc<Node>, hinted: &HashSet<Option<OrganizationId>>) {
-    let mut views = node.hub.in_use();
-    views.retain(|view| hinted.contains(&None) || hinted.contains(&Some(view.org)));
-    if !views.is_empty() {
-        let reader = node.clone();
-        // A failure is logged by the timers, and the next poll tries again.
-        let _ = node.query(move |db| views.iter().try_for_each(|view| view.catch_up(db, &reader.hub).map(drop))).await;
+/// One query covers every organization in which a call is waiting.
+async fn refresh_those_behind(node: &Arc<Node>) {
+    let views = node.hub.in_use();
+    let organizations: Vec<_> = views.iter().map(|view| view.org.0).collect();
+    if views.is_empty() {
+        return;
+    }
+    // A failure is logged by the timers, and the next poll tries again.
+    let Ok(hashes) = node.query(move |db| ledger::last_hashes(db, &organizations)).await else { return };
+    for view in views.into_iter().filter(|view| hashes.get(&view.org) != Some(&view.head().cursor.hash)) {
+        node.refresh(view);
     }
 }

@@ -1,7 +1,10 @@
 //! Reading and appending to an organization's ledger.
 
+use std::collections::HashMap;
+
 use sayso_core::{
     arguments::Arguments,
+    digest::Digest,
     ids::OrganizationId,
     ledger::{Cursor, Entry, LAST_SEQ},
     time::Time,
@@ -37,6 +40,16 @@ pub fn head(db: &mut dyn Db, org: OrganizationId) -> Result<Head> {
     let sql = "SELECT pos, hash, epoch FROM ledger WHERE pos > $1 AND pos <= $2 ORDER BY pos DESC LIMIT 1";
     let head = db.one(sql, params![pos(org, 0), pos(org, LAST_SEQ)], read_head)?;
     Ok(head.unwrap_or_default())
+}
+
+/// The hash of each organization's last entry.
+pub fn last_hashes(db: &mut dyn Db, organizations: &[i64]) -> Result<HashMap<OrganizationId, Digest>> {
+    let sql =
+        "SELECT id, (SELECT hash FROM ledger WHERE pos > o.id * $2 AND pos < (o.id + 1) * $2 ORDER BY pos DESC LIMIT 1)
+               FROM organizations o WHERE id = ANY($1)";
+    let hashes =
+        db.all(sql, params![organizations, LAST_SEQ + 1], |row| Ok((OrganizationId(row.int(0)?), row.digest(1)?)))?;
+    Ok(hashes.into_iter().collect())
 }
 
 pub fn append(db: &mut dyn Db, org: OrganizationId, entry: &Entry, step: &Step) -> Result<()> {

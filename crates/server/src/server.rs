@@ -11,10 +11,8 @@ use sayso_core::{problem::Code, time::Duration};
 use tokio::runtime::{Builder, Handle};
 
 use crate::{
-    Operator,
-    access::Pass,
-    following, http, retention,
-    store::{Address, Result, params},
+    Operator, following, http, retention,
+    store::{Address, Result},
     timers,
 };
 
@@ -92,7 +90,7 @@ impl Server {
                 }
             };
         node.local_url.get_or_init(|| url_of(address));
-        runtime.spawn(node.clone().keep_writing());
+        node.start_writing(&handle);
         runtime.spawn(timers::keep_time(node.clone()));
         runtime.spawn(retention::keep_erasing(node.clone()));
         runtime.spawn(crate::webhooks::keep_delivering(node.clone()));
@@ -128,11 +126,8 @@ impl Server {
     fn move_clock(&self, length: Duration, awake: Duration) {
         let (node, (done, finished)) = (self.node.clone(), mpsc::channel());
         self.runtime.spawn(async move {
-            let moved = node.write(&Pass::server(sayso_core::ids::OrganizationId(0)), move |tx| {
-                tx.node.add_skew(length);
-                tx.db.execute("UPDATE organizations SET heartbeat = heartbeat + $1", params![awake])
-            });
-            let _ = moved.await;
+            let clock = node.clone();
+            let _ = node.query(move |db| clock.move_clock(db, length, awake)).await;
             while timers::run_due(&node).await == Ok(Duration(0)) {}
             let _ = done.send(retention::erase_due(&node).await);
         });

@@ -39,10 +39,20 @@ impl Life {
         } else if self.state().status == Status::Allowed && self.state().created_at + CLAIM_WITHIN <= now {
             self.void(now, TIMEOUT, "nobody claimed it within 24 hours");
         } else {
-            self.private.claimant = Some(claimant);
-            self.request.state.permission = Some(RunPermission::Claimed);
-            self.record(now, EventKind::Claimed, &self.state().agent.clone(), None);
+            self.grant(claimant, now);
         }
+    }
+
+    fn grant(&mut self, claimant: Digest, now: Time) {
+        self.private.claimant = Some(claimant);
+        self.request.state.permission = Some(RunPermission::Claimed);
+        self.record(now, EventKind::Claimed, &self.state().agent.clone(), None);
+    }
+
+    /// Records that the server itself has done what was approved.
+    pub fn carry_out(&mut self, text: String, now: Time) -> Result<(), Problem> {
+        self.grant(Digest::of(&[SERVER]), now);
+        self.report(&NewOutcome { claimant: Some(SERVER.into()), result: RunResult::Succeeded, text: Some(text) }, now)
     }
 
     /// What a claimant is told, as things stand.

@@ -11,7 +11,7 @@ mod sessions;
 
 use std::{
     collections::HashMap,
-    sync::{Arc, OnceLock},
+    sync::{Arc, OnceLock, atomic::AtomicU64},
 };
 
 use organization::Settings;
@@ -22,7 +22,7 @@ use sayso_core::{
     ids::{AgentId, MemberId},
     members::{Me, Member},
     permissions::Permission,
-    policy::{self, Call, Compiled, Facts, Verdict},
+    policy::{self, Call, Compiled, Facts, Policies, Verdict},
     problem::Problem,
 };
 
@@ -30,7 +30,7 @@ use crate::{
     access::Caller,
     http::Routes,
     node::Scope,
-    store::{Result, params},
+    store::{Result, Row, params},
 };
 
 pub fn routes() -> Routes {
@@ -42,6 +42,24 @@ pub fn routes() -> Routes {
 pub struct AgentEntry {
     pub agent: Agent,
     pub policy: Arc<Compiled>,
+    /// The ledger position before which it cannot have reached its limit of pending requests.
+    pub room_until: AtomicU64,
+}
+
+macro_rules! select_entries {
+    ($rest:literal) => {
+        concat!(
+            "SELECT doc, (SELECT doc FROM policies WHERE org = $1 AND agent = a.id ORDER BY version DESC LIMIT 1)
+             FROM agents a WHERE org = $1 AND ",
+            $rest
+        )
+    };
+}
+
+impl AgentEntry {
+    fn read(row: &dyn Row, policies: &policies::Cache) -> Result<Self> {
+        Ok(Self { agent: row.doc(0)?, policy: policies.compiled(row.maybe_text(1)?)?, room_until: AtomicU64::new(0) })
+    }
 }
 
 #[derive(Default)]
@@ -80,7 +98,7 @@ impl Scope<'_> {
     pub fn baseline(&mut self) -> Result<Option<Arc<Compiled>>> {
         remember(&self.directory.clone().baseline, || {
             let version = self.settings()?.baseline;
-            version.map(|version| policies::compiled(self, policies::BASELINE, version)).transpose()
+            version.map_or(Ok(None), |version| policies::baseline(self, version))
         })
     }
 
@@ -108,12 +126,19 @@ impl Scope<'_> {
         if let Some(known) = self.directory.agents.lock().get(&id) {
             return Ok(known.clone());
         }
-        let sql = "SELECT doc FROM agents WHERE org = $1 AND id = $2";
-        let agent: Agent =
-            self.db.one(sql, params![self.org, id], |row| row.doc(0))?.ok_or_else(|| Problem::not_found("agent"))?;
-        let entry = Arc::new(AgentEntry { policy: policies::compiled(self, id, agent.policy_version)?, agent });
+        let read = |row: &dyn Row| AgentEntry::read(row, &self.view.policies);
+        let entry = self.db.one(select_entries!("id = $2"), params![self.org, id], read)?;
+        let entry = Arc::new(entry.ok_or_else(|| Problem::not_found("agent"))?);
         self.directory.agents.lock().insert(id, entry.clone());
         Ok(entry)
+    }
+
+    /// The agents that have not been removed, by name.
+    pub fn every_agent(&mut self) -> Result<Vec<AgentEntry>> {
+        let read = |row: &dyn Row| AgentEntry::read(row, &self.view.policies);
+        let mut all = self.db.all(select_entries!("name IS NOT NULL"), params![self.org], read)?;
+        all.sort_by_cached_key(|entry| entry.agent.name.to_lowercase());
+        Ok(all)
     }
 
     /// Whose token has this hash.
@@ -131,13 +156,24 @@ impl Scope<'_> {
         Ok(caller)
     }
 
-    /// The verdict of `policy` and the baseline on an agent's call, given the facts from its history.
-    pub fn judge(&mut self, entry: &AgentEntry, policy: &Compiled, call: &Call, history: Facts<'_>) -> Result<Verdict> {
-        let (settings, baseline) = (self.settings()?, self.baseline()?);
+    /// The verdict on an agent's call, given the facts from its history.
+    pub fn judge(&mut self, entry: &AgentEntry, call: &Call, history: Facts<'_>) -> Result<Verdict> {
+        let baseline = self.baseline()?;
+        self.judge_under((&entry.policy, baseline.as_deref()), entry, call, history)
+    }
+
+    pub fn judge_under(
+        &mut self,
+        (policy, baseline): Policies<'_>,
+        entry: &AgentEntry,
+        call: &Call,
+        history: Facts<'_>,
+    ) -> Result<Verdict> {
+        let settings = self.settings()?;
         let unapproved = entry.agent.policy_version == 0;
         let facts =
             Facts { paused: entry.agent.paused || unapproved, known_categories: &settings.categories, ..history };
-        let mut verdict = policy::verdict(policy, baseline.as_deref(), call, &facts);
+        let mut verdict = policy::verdict(policy, baseline, call, &facts);
         if unapproved {
             verdict.because = vec!["this agent is new, and no admin or reviewer has approved it yet".into()];
         }

@@ -9,7 +9,7 @@ use sayso_core::{
 use super::history::{History, complete};
 use crate::{
     access::{Permitted, to},
-    directory::agents,
+    directory::{agents, policies},
     http::{Json, Path, Reply, Shared},
     node::Scope,
     store::Result,
@@ -47,11 +47,6 @@ pub fn replay(scope: &mut Scope<'_>, history: History, drafts: &[Draft<'_>]) -> 
     replayers.into_iter().map(|replayer| complete(scope, replayer.finish())).collect()
 }
 
-fn compile(scope: &mut Scope<'_>, draft: Policy) -> Result<Compiled> {
-    draft.check_categories(&scope.settings()?.categories)?;
-    Compiled::new(draft)
-}
-
 /// See what a draft policy would have done to an agent's last 100,000 requests.
 ///
 /// It saves nothing.
@@ -64,7 +59,7 @@ pub async fn replay_policy(
     Json(draft): Json<Policy>,
 ) -> Reply<Json<Replay>> {
     let replayed = node.read(&member, move |scope| {
-        let (agent, draft) = (agents::managed(scope, &id)?.agent.id, compile(scope, draft)?);
+        let (agent, draft) = (agents::managed(scope, &id)?.agent.id, policies::draft(scope, draft)?);
         let history = History::of_agent(scope, agent, None)?;
         replay(scope, history, &[Draft::Policy(&draft)])
     });
@@ -80,7 +75,7 @@ pub async fn replay_baseline(
     Json(draft): Json<Policy>,
 ) -> Reply<Json<Replay>> {
     let replayed = node.read(&member, move |scope| {
-        let (draft, history) = (compile(scope, draft)?, History::of_organization(scope)?);
+        let (draft, history) = (policies::draft(scope, draft)?, History::of_organization(scope)?);
         replay(scope, history, &[Draft::Baseline(&draft)])
     });
     Ok(Json(replayed.await?.remove(0)))

@@ -42,7 +42,7 @@ impl<S: Sync> FromRequest<S> for Text {
             request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
         let asks_first = request.headers().contains_key(header::EXPECT);
         let mut chunks = request.into_body().into_data_stream();
-        let mut body = Vec::new();
+        let mut body = Vec::with_capacity(declared.filter(|length| *length <= BODY_BYTES).unwrap_or(0));
         while declared.unwrap_or(body.len()) <= BODY_BYTES {
             match timeout(Duration::from_secs(30), chunks.next()).await {
                 Ok(None) => return Ok(Self(body)),
@@ -104,6 +104,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
 pub struct Wait {
     /// Seconds to wait for news.
     #[param(minimum = 0, maximum = 60)]

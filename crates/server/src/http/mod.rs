@@ -88,13 +88,15 @@ impl IntoResponse for Refusal {
 impl<T: serde::Serialize> IntoResponse for Json<T> {
     fn into_response(self) -> Response {
         let mut body = Vec::with_capacity(4096);
-        if serde_json::to_writer(&mut body, &self.0).is_err() {
-            return StatusCode::SERVICE_UNAVAILABLE.into_response();
-        }
-        let mut response = Response::new(body.into());
-        let headers = response.headers_mut();
-        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
-        response
+        json_response(serde_json::to_writer(&mut body, &self.0).map(|()| Response::new(body.into())))
     }
+}
+
+/// Marks a response as JSON that nothing may cache.
+pub fn json_response(written: serde_json::Result<Response>) -> Response {
+    let Ok(mut response) = written else { return StatusCode::SERVICE_UNAVAILABLE.into_response() };
+    let headers = response.headers_mut();
+    headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response
 }

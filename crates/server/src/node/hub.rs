@@ -27,6 +27,11 @@ impl Hub {
         self.views.lock().entry(org).or_insert_with(|| Arc::new(View::new(org))).clone()
     }
 
+    /// The organization's view, if some call is using it.
+    pub fn if_in_use(&self, org: OrganizationId) -> Option<Arc<View>> {
+        self.views.lock().get(&org).filter(|view| Arc::strong_count(view) > 1).cloned()
+    }
+
     /// The views that some call is using.
     pub fn in_use(&self) -> Vec<Arc<View>> {
         self.views.lock().values().filter(|view| Arc::strong_count(view) > 1).cloned().collect()

@@ -2,9 +2,11 @@
 //!
 //! A node holds no truth. All that it remembers is checked against the ledger's head each time it is used.
 
+mod glances;
 mod hub;
 mod scope;
 mod transaction;
+mod turns;
 mod view;
 mod writer;
 
@@ -29,7 +31,7 @@ pub use writer::Effort;
 use crate::{
     Config,
     access::Pass,
-    store::{self, Address, Db, Result},
+    store::{self, Address, Db, Result, params},
 };
 
 const READERS: usize = 8;
@@ -63,12 +65,12 @@ impl Node {
         Ok(Arc::new(Self {
             metrics: Default::default(),
             outbound: crate::outbound::Outbound::new(&config),
+            writer: writer::Writer::new(&address, db),
             config,
             address,
             hub: Hub::default(),
             stopping: CancellationToken::new(),
             local_url: OnceLock::new(),
-            writer: writer::Writer::new(db),
             idle_readers: Mutex::default(),
             readers: Arc::new(Semaphore::new(READERS)),
             skew: AtomicI64::new(0),
@@ -86,8 +88,14 @@ impl Node {
         time + Duration(self.skew.load(Ordering::Relaxed))
     }
 
-    pub fn add_skew(&self, length: Duration) {
-        self.skew.fetch_add(length.0, Ordering::Relaxed);
+    /// For tests: moves the clock on by `length`, of which the service was up for `awake`. Blocks.
+    pub fn move_clock(&self, db: &mut dyn Db, length: Duration, awake: Duration) -> Result<()> {
+        self.writer.paused(|| {
+            self.skew.fetch_add(length.0, Ordering::Relaxed);
+            db.begin(&[])?;
+            db.execute("UPDATE organizations SET heartbeat = heartbeat + $1", params![awake])?;
+            db.commit(&[])
+        })
     }
 
     /// Reads an organization's data on a thread of its own, once the pass has been checked.
@@ -98,26 +106,6 @@ impl Node {
     ) -> Result<T> {
         // An organization gets only its share of the connections.
         let _share = self.hub.view(pass.org).readers.clone().acquire_owned().await;
-        self.read_now(pass, read).await
-    }
-
-    /// As `read`, for a look-up so small that handing it to another thread would cost more than doing it.
-    pub async fn glance<T: Send + 'static>(
-        self: &Arc<Self>,
-        pass: &Pass,
-        read: impl FnOnce(&mut Scope<'_>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        if let Some(mut db) = self.writer.lend(&self.address) {
-            return read(&mut Scope::for_reading(self, &mut **db, pass)?);
-        }
-        self.read_now(pass, read).await
-    }
-
-    async fn read_now<T: Send + 'static>(
-        self: &Arc<Self>,
-        pass: &Pass,
-        read: impl FnOnce(&mut Scope<'_>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
         let (node, pass) = (self.clone(), *pass);
         self.query(move |db| read(&mut Scope::for_reading(&node, db, &pass)?)).await
     }
@@ -139,10 +127,10 @@ impl Node {
         let idle = self.idle_readers.lock().pop();
         let mut db = idle.map_or_else(|| self.address.connect(), Ok)?;
         let result = query(&mut *db);
-        match &result {
+        match store::intact(&result) {
+            Ok(()) => self.idle_readers.lock().push(db),
             // If the database restarted, the idle connections are dead too.
-            Err(problem) if problem.code == Code::Unavailable => self.idle_readers.lock().clear(),
-            _ => self.idle_readers.lock().push(db),
+            Err(_) => self.idle_readers.lock().clear(),
         }
         result
     }

@@ -1,7 +1,7 @@
 //! What a node remembers of one organization: the end of its ledger, and who is waiting for what.
 
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::{BTreeSet, HashMap, VecDeque},
     sync::Arc,
 };
 
@@ -9,22 +9,26 @@ use parking_lot::Mutex;
 use sayso_core::{digest::Digest, ids::OrganizationId, ledger::Cursor};
 use tokio::sync::{Semaphore, oneshot, watch};
 
-use super::Hub;
+use super::{Hub, glances::Glances};
 use crate::{
     access::Pass,
-    directory::Directory,
+    directory::{Directory, policies},
     ledger::{self, Head, Step},
     requests::{self, Stored},
     store::{Db, Result, pos},
 };
 
+/// How many desktops are served at once when news wakes them all.
+const FOLLOWERS: usize = 8;
 const TAIL_STEPS: usize = 512;
 const TAIL_BYTES: usize = 512 << 10;
 
 pub struct View {
     pub org: OrganizationId,
     pub readers: Arc<Semaphore>,
+    pub(super) glances: Glances,
     pub followers: Semaphore,
+    pub policies: policies::Cache,
     /// Marked when the feed has something to say.
     pub news: watch::Sender<()>,
     inner: Mutex<Inner>,
@@ -38,6 +42,8 @@ struct Inner {
     tail: VecDeque<Step>,
     latest: HashMap<u64, Arc<Stored>>,
     bytes: usize,
+    /// The last request to change of those too large for `latest`.
+    large: Option<Arc<Stored>>,
     directory: Option<Arc<Directory>>,
     waiters: HashMap<u64, Vec<Waiter>>,
     tickets: u64,
@@ -85,34 +91,47 @@ impl Drop for Waiting<'_> {
 impl View {
     pub(super) fn new(org: OrganizationId) -> Self {
         let readers = Arc::new(Semaphore::new(super::READERS / 2));
-        Self { org, readers, followers: Semaphore::new(4), news: watch::Sender::new(()), inner: Mutex::default() }
+        Self {
+            org,
+            readers,
+            glances: Glances::default(),
+            followers: Semaphore::new(FOLLOWERS),
+            policies: policies::Cache::default(),
+            news: watch::Sender::new(()),
+            inner: Mutex::default(),
+        }
     }
 
     /// Reads the ledger's head, and takes in what other nodes and programs have appended.
     pub fn catch_up(&self, db: &mut dyn Db, hub: &Hub) -> Result<Head> {
-        let known = self.inner.lock().head;
-        let head = ledger::head(db, self.org)?;
-        if head == known {
-            return Ok(head);
+        let known = self.head();
+        let from = known.cursor.seq;
+        let steps = if from > 0 { ledger::steps(db, self.org, from - 1, from + TAIL_STEPS as u64)? } else { vec![] };
+        if let [first, later @ ..] = &steps[..]
+            && first.head == known
+            && later.len() < TAIL_STEPS
+        {
+            let Some(last) = later.last() else { return Ok(known) };
+            let changed: BTreeSet<_> = later.iter().filter_map(|step| Some(pos(self.org, step.request?))).collect();
+            let changed = requests::load_some(db, &Vec::from_iter(changed), TAIL_BYTES)?;
+            self.publish(later, changed.into_iter().map(Arc::new).collect(), hub);
+            return Ok(last.head);
         }
-        let (from, to) = (known.cursor.seq, head.cursor.seq);
-        let near = from > 0 && from < to && to - from < TAIL_STEPS as u64;
-        let steps = if near { ledger::steps(db, self.org, from - 1, to)? } else { Vec::new() };
-        if steps.first().is_some_and(|first| first.head == known) {
-            let changed: Vec<_> = steps[1..].iter().filter_map(|step| Some(pos(self.org, step.request?))).collect();
-            let changed = requests::load_some(db, &changed, TAIL_BYTES)?.into_iter().map(Arc::new).collect();
-            self.publish(&steps[1..], changed, hub);
-        } else {
-            // The ledger has run far ahead, or has been restored. Either way nothing remembered is of use.
-            let mut inner = self.inner.lock();
-            if inner.head == known || inner.head.cursor.seq < to {
-                inner.head = head;
-                inner.forget();
-                inner.waiters.clear();
-                self.announce(hub);
-            }
+        // The ledger has run far ahead, or has been restored. Either way nothing remembered is of use.
+        let head = ledger::head(db, self.org)?;
+        let mut inner = self.inner.lock();
+        if head != known && (inner.head == known || inner.head.cursor.seq < head.cursor.seq) {
+            inner.head = head;
+            inner.forget();
+            inner.waiters.clear();
+            self.announce(hub);
         }
         Ok(head)
+    }
+
+    /// The end of the ledger, as this node last knew it.
+    pub fn head(&self) -> Head {
+        self.inner.lock().head
     }
 
     /// Takes in committed steps with the requests that they changed, and wakes the waiters concerned.
@@ -161,7 +180,7 @@ impl View {
     /// A copy of the request that is no older than the ledger position `as_of`.
     pub fn recent(&self, request: u64, as_of: u64) -> Option<Arc<Stored>> {
         let inner = self.inner.lock();
-        inner.latest.get(&request).filter(|_| inner.head.cursor.seq >= as_of).cloned()
+        inner.copy(request).filter(|_| inner.head.cursor.seq >= as_of).cloned()
     }
 
     /// The requests that changed after `cursor`, with the heads before and after them, if all of it is remembered.
@@ -178,7 +197,7 @@ impl View {
         if requests.len() > sayso_core::limits::PAGE_ROWS {
             return None;
         }
-        let changed: Option<_> = requests.iter().map(|request| inner.latest.get(request).cloned()).collect();
+        let changed: Option<_> = requests.iter().map(|request| inner.copy(*request).cloned()).collect();
         Some((changed?, at, inner.head))
     }
 
@@ -207,6 +226,7 @@ impl View {
         if quiet {
             inner.forget();
         }
+        self.policies.tidy();
         quiet
     }
 }
@@ -219,10 +239,19 @@ impl Inner {
             }
         }
         self.evict(request);
-        if let Some(stored) = stored.filter(|stored| stored.size < TAIL_BYTES / 2) {
-            self.bytes += stored.size;
-            self.latest.insert(request, stored.clone());
+        self.large.take_if(|large| large.state().id.seq == request);
+        match stored {
+            Some(stored) if stored.size >= TAIL_BYTES / 2 => self.large = Some(stored.clone()),
+            Some(stored) => {
+                self.bytes += stored.size;
+                self.latest.insert(request, stored.clone());
+            }
+            None => {}
         }
+    }
+
+    fn copy(&self, request: u64) -> Option<&Arc<Stored>> {
+        self.latest.get(&request).or(self.large.as_ref().filter(|large| large.state().id.seq == request))
     }
 
     /// Sends this agent's or member's waiting calls to look again, since they may no longer be permitted.
@@ -251,5 +280,6 @@ impl Inner {
 
     fn forget(&mut self) {
         (self.base, self.tail, self.latest, self.bytes) = (self.head, VecDeque::new(), HashMap::new(), 0);
+        self.large = None;
     }
 }

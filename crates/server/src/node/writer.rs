@@ -1,27 +1,28 @@
 //! The one write path. Commands that are waiting commit together, so a busy server pays one flush for many.
 
 use std::{
-    collections::{BTreeMap, VecDeque},
-    ops::Bound,
+    collections::VecDeque,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
-use sayso_core::{ids::OrganizationId, problem::Code};
-use tokio::sync::{Notify, oneshot};
+use sayso_core::ids::OrganizationId;
+use tokio::{
+    runtime::Handle,
+    sync::{Notify, oneshot},
+};
 
-use super::{Node, Tx, blocking, interrupted, transaction::Written};
+use super::{Node, Tx, blocking, interrupted, transaction::Written, turns::Turns};
 use crate::{
     access::Pass,
     ledger::Step,
-    store::{Address, Db, Result},
+    store::{Address, Db, Result, intact},
 };
 
-/// A batch is closed at this many commands, or this many bytes.
-const BATCH_COMMANDS: usize = 128;
-const BATCH_BYTES: usize = 4 << 20;
+/// How many organizations a node writes to at once on PostgreSQL. SQLite takes one writer.
+const LANES: usize = 4;
 /// A batch is committed on the async thread only if it is this small and flushes have been this quick.
 const INLINE_BYTES: usize = 256 << 10;
 const INLINE_FLUSH: Duration = Duration::from_millis(2);
@@ -42,46 +43,40 @@ type Run = Box<dyn FnOnce(Result<&mut Tx<'_>>) -> (Reply, Result<()>) + Send>;
 
 struct Command {
     org: OrganizationId,
-    bytes: usize,
     run: Run,
 }
 
+/// A connection that writes. It is opened when first needed, and again after a failure.
+type Lane = Mutex<Option<Box<dyn Db>>>;
+
 pub struct Writer {
-    db: Mutex<Option<Box<dyn Db>>>,
-    queues: Mutex<BTreeMap<OrganizationId, VecDeque<Command>>>,
+    lanes: Vec<Lane>,
+    turns: Mutex<Turns<Command>>,
     queued: Notify,
     /// A moving average of how long a commit takes.
     flush: Mutex<Duration>,
 }
 
 impl Writer {
-    pub fn new(db: Box<dyn Db>) -> Self {
-        Self { db: Mutex::new(Some(db)), queues: Mutex::default(), queued: Notify::new(), flush: Mutex::default() }
+    pub fn new(address: &Address, db: Box<dyn Db>) -> Self {
+        let mut lanes = vec![Mutex::new(Some(db))];
+        if let Address::Postgres(_) = address {
+            lanes.resize_with(LANES, Lane::default);
+        }
+        let turns = Mutex::new(Turns::new(lanes.len()));
+        Self { lanes, turns, queued: Notify::new(), flush: Mutex::default() }
     }
 
     /// The connection, if it is idle and needs no network. Its page cache is warm, unlike a reader's after a commit.
     pub fn lend(&self, address: &Address) -> Option<MappedMutexGuard<'_, Box<dyn Db>>> {
         let Address::Sqlite(_) = address else { return None };
-        MutexGuard::try_map(self.db.try_lock()?, Option::as_mut).ok()
+        MutexGuard::try_map(self.lanes[0].try_lock()?, Option::as_mut).ok()
     }
 
-    /// Takes one command from each organization in turn, so that a noisy one cannot starve another.
-    fn next_batch(&self, last_served: &mut OrganizationId) -> (Vec<Command>, usize) {
-        let mut queues = self.queues.lock();
-        let (mut batch, mut bytes) = (Vec::new(), 0);
-        while batch.len() < BATCH_COMMANDS && bytes < BATCH_BYTES {
-            let mut in_turn = queues.range((Bound::Excluded(*last_served), Bound::Unbounded)).chain(queues.iter());
-            let Some((&org, _)) = in_turn.next() else { break };
-            *last_served = org;
-            match queues.get_mut(&org).and_then(VecDeque::pop_front) {
-                Some(command) => {
-                    bytes += command.bytes;
-                    batch.push(command);
-                }
-                None => drop(queues.remove(&org)),
-            }
-        }
-        (batch, bytes)
+    /// Runs `work` while this node has no transaction open. Blocks.
+    pub fn paused<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _lanes: Vec<_> = self.lanes.iter().map(Mutex::lock).collect();
+        work()
     }
 }
 
@@ -96,12 +91,11 @@ fn command<T: Send + 'static>(
             tx.caller = tx.check(&pass)?;
             if let Effort::Change = effort { tx.all_or_nothing(apply) } else { apply(tx) }
         });
-        let broken = result.as_ref().err().filter(|problem| problem.code == Code::Unavailable).cloned();
+        let intact = intact(&result);
         let reply: Reply = Box::new(move |committed| drop(answer.send(committed.clone().and(result))));
-        (reply, broken.map_or(Ok(()), Err))
+        (reply, intact)
     });
-    let bytes = if let Effort::Step(bytes) = effort { bytes } else { INLINE_BYTES };
-    (Command { org: pass.org, bytes, run }, answered)
+    (Command { org: pass.org, run }, answered)
 }
 
 impl Node {
@@ -122,8 +116,10 @@ impl Node {
         apply: F,
     ) -> impl Future<Output = Result<T>> + use<T, F> {
         let (command, answered) = command(*pass, effort, apply);
-        self.writer.queues.lock().entry(pass.org).or_default().push_back(command);
-        self.writer.queued.notify_one();
+        let bytes = if let Effort::Step(bytes) = effort { bytes } else { INLINE_BYTES };
+        if self.writer.turns.lock().push(pass.org, bytes, command) {
+            self.writer.queued.notify_one();
+        }
         async { answered.await.unwrap_or_else(|_| Err(interrupted())) }
     }
 
@@ -134,33 +130,40 @@ impl Node {
         apply: impl FnOnce(&mut Tx<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (command, mut answered) = command(*pass, Effort::Change, apply);
-        self.commit(vec![command]);
+        self.commit(0, vec![command]);
         answered.try_recv().unwrap_or_else(|_| Err(interrupted()))
     }
 
     /// Drains the queue for as long as the server runs.
-    pub async fn keep_writing(self: Arc<Self>) {
-        let mut last_served = OrganizationId(0);
+    pub fn start_writing(self: &Arc<Self>, runtime: &Handle) {
+        for lane in 0..self.writer.lanes.len() {
+            runtime.spawn(self.clone().keep_writing(lane));
+        }
+    }
+
+    async fn keep_writing(self: Arc<Self>, lane: usize) {
         loop {
-            let (batch, bytes) = self.writer.next_batch(&mut last_served);
-            if batch.is_empty() {
+            let batch = self.writer.turns.lock().next(lane);
+            if batch.commands.is_empty() {
                 self.writer.queued.notified().await;
                 continue;
             }
+            if batch.more {
+                self.writer.queued.notify_one();
+            }
             // Two thread switches cost as much as a flush on a quick disk, but a slow disk must not stall reads.
-            if bytes < INLINE_BYTES
+            if batch.bytes < INLINE_BYTES
                 && *self.writer.flush.lock() < INLINE_FLUSH
                 && self.writer.lend(&self.address).is_some()
             {
-                let full = batch.len() == BATCH_COMMANDS;
-                self.commit(batch);
-                if full {
+                self.commit(lane, batch.commands);
+                if batch.more {
                     tokio::task::yield_now().await;
                 }
             } else {
                 let node = self.clone();
                 let _ = blocking(move || {
-                    node.commit(batch);
+                    node.commit(lane, batch.commands);
                     Ok(())
                 })
                 .await;
@@ -168,10 +171,10 @@ impl Node {
         }
     }
 
-    fn commit(&self, mut batch: Vec<Command>) {
+    fn commit(&self, lane: usize, mut batch: Vec<Command>) {
         batch.sort_by_key(|command| command.org);
         let (mut batch, mut replies) = (VecDeque::from(batch), Vec::new());
-        let mut db = self.writer.db.lock();
+        let mut db = self.writer.lanes[lane].lock();
         let attempt = catch_unwind(AssertUnwindSafe(|| self.transact(&mut db, &mut batch, &mut replies)));
         let committed = attempt.unwrap_or_else(|_| Err(interrupted())).map(|written| {
             for Written { view, steps, saved } in written {

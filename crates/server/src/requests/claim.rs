@@ -30,9 +30,9 @@ pub async fn show(
     reader: Permitted<to::ReadRequest>,
     Path(id): Path<RequestId>,
     Query(wait): Query<Wait>,
-) -> Reply<Json<Shown>> {
+) -> Reply<Shown> {
     let (stored, caller) = ended(&node, &reader, id, wait.until()?, None).await?;
-    Ok(Json(Shown::new(stored, &caller)))
+    Ok(Shown::new(stored, &caller))
 }
 
 /// Claim the result. One claimant gets the permission to run.
@@ -151,7 +151,7 @@ fn take_permission(tx: &mut Tx<'_>, life: &mut Life, claimant: Digest) -> Result
         let history = precedent::history(tx, agent, precedent::same_call(agent, &life.request.sent), 0)?;
         facts.same_call_rejected_ago = history.same_call_rejected.map(|at| now - at);
     }
-    let current = tx.judge(&entry, &entry.policy, &Call::new(life.request.sent.clone()), facts)?;
+    let current = tx.judge(&entry, &Call::new(life.request.sent.clone()), facts)?;
     life.claim(claimant, &current, now);
     Ok(())
 }
@@ -164,10 +164,10 @@ pub async fn report(
     agent: Permitted<to::ActAsAgent>,
     Path(id): Path<RequestId>,
     Json(outcome): Json<NewOutcome>,
-) -> Reply<Json<Shown>> {
+) -> Reply<Shown> {
     let report = move |tx: &mut Tx<'_>| tx.change(id, |tx, life| life.report(&outcome, tx.now));
     let (stored, ()) = node.enqueue(&agent, Effort::Step(0), report).await?;
-    Ok(Json(Shown::new(stored, &agent.caller)))
+    Ok(Shown::new(stored, &agent.caller))
 }
 
 /// Withdraw a request, or void a permission that has not been claimed.
@@ -177,7 +177,7 @@ pub async fn withdraw(
     State(node): Shared,
     agent: Permitted<to::ActAsAgent>,
     Path(id): Path<RequestId>,
-) -> Reply<Json<Shown>> {
+) -> Reply<Shown> {
     let withdraw = move |tx: &mut Tx<'_>| {
         tx.change(id, |tx, life| {
             life.withdraw(tx.now, &life.state().agent.clone(), "the agent withdrew it");
@@ -185,5 +185,5 @@ pub async fn withdraw(
         })
     };
     let (stored, ()) = node.enqueue(&agent, Effort::Step(0), withdraw).await?;
-    Ok(Json(Shown::new(stored, &agent.caller)))
+    Ok(Shown::new(stored, &agent.caller))
 }

@@ -25,12 +25,12 @@ pub async fn decide(
     reviewer: Permitted<to::Resolve>,
     Path(id): Path<RequestId>,
     Json(decision): Json<NewDecision>,
-) -> Reply<Json<Shown>> {
+) -> Reply<Shown> {
     let shown = node.enqueue(&reviewer, Effort::Step(0), move |tx| {
         let (stored, ()) = tx.change(id, |tx, life| apply(tx, life, &decision))?;
         Ok(Shown::new(stored, &tx.caller))
     });
-    Ok(Json(shown.await?))
+    Ok(shown.await?)
 }
 
 fn apply(tx: &mut Tx<'_>, life: &mut Life, decision: &NewDecision) -> Result<()> {

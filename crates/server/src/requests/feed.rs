@@ -14,10 +14,10 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 use utoipa::IntoParams;
 
-use super::{Shown, Stored, load_some};
+use super::{Listing, Stored, load_some};
 use crate::{
     access::{Permitted, to},
-    http::{Json, Query, Reply, Shared, Wait},
+    http::{Query, Reply, Shared, Wait},
     ledger::{self, Head},
     node::Scope,
     store::{Result, params, pos, seq_of},
@@ -28,6 +28,7 @@ const PAGE_ENTRIES: u64 = 20_000;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
 pub struct Follow {
     /// The `cursor` of a list, or of the last answer. Without it, the feed starts at the beginning.
     #[param(value_type = Option<String>, pattern = "^[0-9]{1,12}-[0-9a-f]{64}$")]
@@ -38,9 +39,10 @@ pub struct Follow {
 }
 
 /// [`Changes`] as they are written.
+type Page = Listing<Reached>;
+
 #[derive(Serialize)]
-pub struct Page {
-    requests: Vec<Shown>,
+pub struct Reached {
     cursor: Cursor,
     me: Me,
     /// Whether members, agents or settings changed on the way to `cursor`.
@@ -58,7 +60,7 @@ pub async fn changes(
     State(node): Shared,
     member: Permitted<to::ActAsMember>,
     Query(follow): Query<Follow>,
-) -> Reply<Json<Page>> {
+) -> Reply<Page> {
     let until = Wait { wait: follow.wait }.until()?;
     let (view, mut after) = (node.hub.view(member.org), follow.after.unwrap_or_default());
     let mut news = view.news.subscribe();
@@ -73,13 +75,13 @@ pub async fn changes(
             Some(page) => page,
             None => node.read(&member, move |scope| stored(scope, after)).await?,
         };
-        if !page.requests.is_empty() || page.directory_changed || node.stopping.is_cancelled() {
-            return Ok(Json(page));
+        if !page.requests.is_empty() || page.rest.directory_changed || node.stopping.is_cancelled() {
+            return Ok(page);
         }
-        after = page.cursor;
-        if !page.behind {
+        after = page.rest.cursor;
+        if !page.rest.behind {
             if Instant::now() >= until {
-                return Ok(Json(page));
+                return Ok(page);
             }
             drop(page);
             node.stopping.run_until_cancelled(timeout_at(until, news.changed())).await;
@@ -121,11 +123,7 @@ fn stored(scope: &mut Scope<'_>, after: Cursor) -> Result<Page> {
 }
 
 fn page(scope: &mut Scope<'_>, changed: Vec<Arc<Stored>>, from: Head, to: Head) -> Result<Page> {
-    Ok(Page {
-        requests: scope.show_all(changed)?,
-        cursor: to.cursor,
-        me: scope.me()?,
-        directory_changed: from.epoch != to.epoch,
-        behind: to.cursor.seq < scope.head.cursor.seq,
-    })
+    let (directory_changed, behind) = (from.epoch != to.epoch, to.cursor.seq < scope.head.cursor.seq);
+    let rest = Reached { cursor: to.cursor, me: scope.me()?, directory_changed, behind };
+    Ok(Page { requests: scope.show_all(changed)?, rest })
 }

@@ -8,30 +8,31 @@ use std::{
 use axum::extract::State;
 use sayso_core::{
     card,
-    ids::AgentId,
+    ids::{AgentId, RequestId},
     ledger::{Cursor, LAST_SEQ},
     limits::{PAGE_BYTES, PAGE_ROWS},
     problem::Problem,
-    request::{RequestFilter, RequestPage, Status},
+    request::{self, RequestFilter, RequestPage, Status},
 };
 use serde::Serialize;
 
-use super::{Shown, load_some};
+use super::{Listing, Shown, load_some};
 use crate::{
     access::{Permitted, to},
     directory::agents,
-    http::{Json, Query, Reply, Shared},
+    http::{Query, Reply, Shared},
     node::Scope,
-    store::{Result, params, pos},
+    store::{Result, intact, params, pos},
 };
 
 /// A search that has not filled its page by then hands over what it has, and where to go on from.
 const SEARCH_TIME: Duration = Duration::from_secs(2);
 
 /// A [`RequestPage`] as it is written.
+type Page = Listing<Onward>;
+
 #[derive(Serialize)]
-pub struct Page {
-    requests: Vec<Shown>,
+pub struct Onward {
     next_page: Option<String>,
     cursor: Cursor,
 }
@@ -42,15 +43,15 @@ pub async fn list(
     State(node): Shared,
     reader: Permitted<to::View>,
     Query(filter): Query<RequestFilter>,
-) -> Reply<Json<Page>> {
-    Ok(Json(node.read(&reader, move |scope| page(scope, &filter)).await?))
+) -> Reply<Page> {
+    Ok(node.read(&reader, move |scope| page(scope, &filter)).await?)
 }
 
 fn page(scope: &mut Scope<'_>, filter: &RequestFilter) -> Result<Page> {
     let limit = crate::http::page_limit(filter.limit)?;
     let not_a_page = |_| Problem::invalid("page must be the next_page of an earlier answer");
     let mut before = filter.page.as_deref().map_or(Ok(LAST_SEQ), str::parse).map_err(not_a_page)?;
-    let mut page = Page { requests: Vec::new(), next_page: None, cursor: scope.head.cursor };
+    let mut page = Page { requests: Vec::new(), rest: Onward { next_page: None, cursor: scope.head.cursor } };
     let agent = match &filter.agent {
         Some(name) => match name.parse().ok().map_or_else(|| agents::id_of(scope, name), |id| Ok(Some(id)))? {
             None => return Ok(page),
@@ -59,11 +60,20 @@ fn page(scope: &mut Scope<'_>, filter: &RequestFilter) -> Result<Page> {
         None => None,
     };
     let search = filter.q.as_deref().unwrap_or_default().to_lowercase();
+    if let Ok(id) = search.trim().parse::<RequestId>() {
+        let found = scope.request(id);
+        intact(&found)?;
+        let wanted = |state: &request::State| {
+            filter.status.is_none_or(|it| it == state.status) && agent.is_none_or(|it| it == state.agent_id)
+        };
+        page.requests.extend(found.ok().filter(|it| wanted(it.state())).map(|it| Shown::new(it, &scope.caller)));
+        return Ok(page);
+    }
     let words: Vec<_> = search.split_whitespace().collect();
     let matches = |shown: &Shown| {
         words.is_empty()
             || shown.with(|request| {
-                let text = card::search_text(request).to_lowercase();
+                let text = card::search_text(request);
                 words.iter().all(|word| text.contains(word))
             })
     };
@@ -88,7 +98,7 @@ fn page(scope: &mut Scope<'_>, filter: &RequestFilter) -> Result<Page> {
             }
         }
         if left == 0 || page.requests.len() == limit || bytes >= PAGE_BYTES || began.elapsed() > SEARCH_TIME {
-            page.next_page = (left > 0).then(|| before.to_string());
+            page.rest.next_page = (left > 0).then(|| before.to_string());
             return Ok(page);
         }
     }

@@ -7,13 +7,14 @@ mod feed;
 mod list;
 mod precedent;
 mod rows;
+mod shown;
 mod submit;
 
 use std::sync::Arc;
 
 pub use rows::{Stored, load, load_some, pending};
-use sayso_core::{ids::RequestId, permissions::Permission, problem::Problem, request::Request};
-use serde::Serialize;
+use sayso_core::{ids::RequestId, permissions::Permission, problem::Problem};
+use shown::{Listing, Shown};
 pub use submit::{Body, begin};
 use utoipa_axum::routes;
 
@@ -28,28 +29,6 @@ pub fn routes() -> Routes {
         .routes(routes!(claim::withdraw))
         .routes(routes!(decide::decide))
         .routes(routes!(feed::changes))
-}
-
-/// A request as one caller may read it.
-pub struct Shown {
-    stored: Arc<Stored>,
-    whole: bool,
-}
-
-impl Shown {
-    pub fn new(stored: Arc<Stored>, reader: &Caller) -> Self {
-        Self { stored, whole: matches!(reader, Caller::Agent(_)) || reader.may(Permission::Inspect) }
-    }
-
-    pub fn with<T>(&self, read: impl FnOnce(&Request) -> T) -> T {
-        if self.whole { read(&self.stored.request) } else { read(&self.stored.request.clone().concealed()) }
-    }
-}
-
-impl Serialize for Shown {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.with(|request| request.serialize(serializer))
-    }
 }
 
 impl Scope<'_> {
@@ -83,7 +62,7 @@ impl Scope<'_> {
     }
 
     /// Those that the caller may see, as the caller may read them.
-    pub fn show_all(&mut self, all: impl IntoIterator<Item = Arc<Stored>>) -> Result<Vec<Shown>> {
+    fn show_all(&mut self, all: impl IntoIterator<Item = Arc<Stored>>) -> Result<Vec<Shown>> {
         let mut shown = Vec::new();
         for stored in all {
             if self.can_see(&stored)? {

@@ -54,8 +54,10 @@ pub fn by_key(db: &mut dyn Db, agent: AgentId, key: &Digest) -> Result<Option<St
 /// The requests at these positions, oldest first. It takes positions in the order given, and stops with the one that
 /// takes it past `bytes`.
 pub fn load_some(db: &mut dyn Db, positions: &[i64], bytes: usize) -> Result<Vec<Stored>> {
-    if positions.is_empty() {
-        return Ok(Vec::new());
+    match positions {
+        [] => return Ok(Vec::new()),
+        [only] => return db.all(select!("WHERE r.pos = $1"), params![*only], read),
+        _ => {}
     }
     let sql = "SELECT pos, size FROM requests WHERE pos = ANY($1)";
     let sizes = db.all(sql, params![positions], |row| Ok((row.int(0)?, row.int(1)? as usize)))?;
@@ -85,6 +87,8 @@ struct Columns {
     refused: Option<Time>,
     proceeding: Option<AgentId>,
     watched: Option<OrganizationId>,
+    narrowed: Option<OrganizationId>,
+    approvals: Option<i64>,
     state: String,
     private: String,
 }
@@ -105,14 +109,17 @@ impl Columns {
             refused,
             proceeding: life.is_proceeding().then_some(state.agent_id),
             watched: life.needs_heartbeat().then_some(org),
+            narrowed: (life.is_pending() && state.notify.is_some()).then_some(org),
+            approvals: (life.is_pending() && state.approvals_needed > 1).then_some(state.approvals_needed.into()),
             state: json(state)?,
             private: json(&life.private)?,
         })
     }
 
     fn before<'a>(&'a self, rest: &[Value<'a>]) -> Vec<Value<'a>> {
-        let Self { status, ended, due, refused, proceeding, watched, state, private } = self;
-        let own: &[Value<'a>] = params![status, *ended, *due, *refused, *proceeding, *watched, state, private];
+        let Self { status, ended, due, refused, proceeding, watched, narrowed, approvals, state, private } = self;
+        let own: &[Value<'a>] =
+            params![status, *ended, *due, *refused, *proceeding, *watched, *narrowed, *approvals, state, private];
         [own, rest].concat()
     }
 }
@@ -124,9 +131,9 @@ pub fn insert(db: &mut dyn Db, org: OrganizationId, stored: &Stored, body: &Body
     let tool = stored.request.sent.tool.as_deref().unwrap_or_default();
     let call = stored.is_pending().then_some(body.same_call);
     db.execute(
-        "INSERT INTO requests (status, ended, due, refused, proceeding, watched, state, private,
+        "INSERT INTO requests (status, ended, due, refused, proceeding, watched, narrowed, approvals, state, private,
                                pos, org, agent, tool, shape, size, created, key, call, seq)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)",
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)",
         &Columns::of(org, stored)?.before(params![
             position,
             org,
@@ -144,9 +151,10 @@ pub fn insert(db: &mut dyn Db, org: OrganizationId, stored: &Stored, body: &Body
 
 pub fn update(db: &mut dyn Db, org: OrganizationId, stored: &Stored) -> Result<()> {
     db.execute(
-        "UPDATE requests SET status = $1, ended = $2, due = $3, refused = $4, proceeding = $5, watched = $6, state = $7,
-                             private = $8, size = $9, call = CASE WHEN $1 IN ('pending', 'rejected') THEN call END
-         WHERE pos = $10",
+        "UPDATE requests SET status = $1, ended = $2, due = $3, refused = $4, proceeding = $5, watched = $6,
+                             narrowed = $7, approvals = $8, state = $9, private = $10, size = $11,
+                             call = CASE WHEN $1 IN ('pending', 'rejected') THEN call END
+         WHERE pos = $12",
         &Columns::of(org, stored)?.before(params![stored.size, pos(org, stored.state().id.seq)]),
     )
 }

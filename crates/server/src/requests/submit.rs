@@ -1,6 +1,6 @@
 //! Submitting a request.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering};
 
 use axum::{extract::State, http::StatusCode};
 use sayso_core::{
@@ -19,7 +19,7 @@ use super::{Shown, Stored, precedent, rows};
 use crate::{
     access::{Permitted, to},
     directory::AgentEntry,
-    http::{Json, Reply, Shared, Text},
+    http::{Reply, Shared, Text},
     node::{Effort, Tx},
     store::{Result, json, params},
 };
@@ -59,11 +59,7 @@ impl Body {
     (status = 201, body = Request),
     (status = 200, body = Request, description = "The same key and content were submitted before"),
 ))]
-pub async fn submit(
-    State(node): Shared,
-    agent: Permitted<to::ActAsAgent>,
-    text: Text,
-) -> Reply<(StatusCode, Json<Shown>)> {
+pub async fn submit(State(node): Shared, agent: Permitted<to::ActAsAgent>, text: Text) -> Reply<(StatusCode, Shown)> {
     let entry = agent.caller.agent()?;
     let prepare = move |bytes: &[u8]| {
         let sent: Submission = parse_body(bytes)?;
@@ -72,7 +68,7 @@ pub async fn submit(
     };
     let body = text.read(prepare).await?;
     let (status, stored) = node.enqueue(&agent, Effort::Step(body.text.len()), move |tx| store(tx, &body)).await?;
-    Ok((status, Json(Shown::new(stored, &agent.caller))))
+    Ok((status, Shown::new(stored, &agent.caller)))
 }
 
 fn store(tx: &mut Tx<'_>, body: &Body) -> Result<(StatusCode, Arc<Stored>)> {
@@ -103,7 +99,7 @@ fn store(tx: &mut Tx<'_>, body: &Body) -> Result<(StatusCode, Arc<Stored>)> {
         waived_today: &waived_today,
         ..Facts::default()
     };
-    let verdict = tx.judge(&entry, &entry.policy, &body.call, facts)?;
+    let verdict = tx.judge(&entry, &body.call, facts)?;
 
     let waived = if verdict.held || verdict.status == Status::Denied { Vec::new() } else { verdict.waived.clone() };
     let precedent = precedent::of(tx, agent, body, history)?.filter(|_| verdict.status == Status::Pending);
@@ -116,6 +112,22 @@ fn store(tx: &mut Tx<'_>, body: &Body) -> Result<(StatusCode, Arc<Stored>)> {
     Ok((StatusCode::CREATED, stored))
 }
 
+/// Each request takes a ledger position, so one count is good for as many positions as there was room.
+fn check_room(tx: &mut Tx<'_>, entry: &AgentEntry) -> Result<()> {
+    let position = tx.head.cursor.seq;
+    if position < entry.room_until.load(Ordering::Relaxed) {
+        return Ok(());
+    }
+    let sql = "SELECT COUNT(*) FROM requests WHERE agent = $1 AND status = 'pending'";
+    let room = PENDING_PER_AGENT.saturating_sub(tx.db.number(sql, params![entry.agent.id])?.unwrap_or(0) as usize);
+    if room == 0 {
+        let limit = format!("this agent has reached the limit of {PENDING_PER_AGENT} pending requests");
+        return Err(Code::TooManyPending.because(limit));
+    }
+    entry.room_until.store(position + room as u64, Ordering::Relaxed);
+    Ok(())
+}
+
 /// Stores a new request under its verdict.
 pub fn begin(
     tx: &mut Tx<'_>,
@@ -125,11 +137,7 @@ pub fn begin(
     precedent: Option<Precedent>,
 ) -> Result<Arc<Stored>> {
     if verdict.status == Status::Pending {
-        let sql = "SELECT COUNT(*) FROM requests WHERE agent = $1 AND status = 'pending'";
-        if tx.db.number(sql, params![entry.agent.id])? >= Some(PENDING_PER_AGENT as i64) {
-            let limit = format!("this agent has reached the limit of {PENDING_PER_AGENT} pending requests");
-            return Err(Code::TooManyPending.because(limit));
-        }
+        check_room(tx, entry)?;
     }
     let mut life = Life::begin(Beginning {
         id: RequestId { seq: tx.head.cursor.seq + 1, nonce: rand::random::<i64>() & RequestId::NONCE_MASK },

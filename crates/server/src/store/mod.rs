@@ -98,6 +98,11 @@ pub fn unavailable(cause: impl std::fmt::Display) -> Problem {
     Code::Unavailable.because(format!("the database failed: {cause}"))
 }
 
+/// Fails only if the database did: a refusal leaves the connection fit for use.
+pub fn intact<T>(result: &Result<T>) -> Result<()> {
+    result.as_ref().err().filter(|problem| problem.code == Code::Unavailable).cloned().map_or(Ok(()), Err)
+}
+
 /// Where the data is.
 pub enum Address {
     Sqlite(PathBuf),

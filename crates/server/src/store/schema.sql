@@ -75,9 +75,15 @@ CREATE TABLE requests (
     -- The same-call hash, and when the call was rejected; the largest time while it is pending; otherwise null.
     call BIGINT,
     refused BIGINT,
+    -- Its agent, while it is an action that will go ahead by itself.
     proceeding BIGINT,
+    -- Its organization: while an outage would matter to it; while it is pending and only some are notified; and while
+    -- retention waits for it.
     watched BIGINT,
+    narrowed BIGINT,
     overdue BIGINT,
+    -- How many must approve, while it is pending and that is more than one.
+    approvals BIGINT,
     state TEXT NOT NULL,
     private TEXT NOT NULL
 );
@@ -88,6 +94,8 @@ CREATE INDEX requests_by_call ON requests (call, refused) WHERE refused IS NOT N
 CREATE INDEX requests_due ON requests (due) WHERE due IS NOT NULL;
 CREATE INDEX requests_proceeding ON requests (proceeding) WHERE proceeding IS NOT NULL;
 CREATE INDEX requests_watched ON requests (watched) WHERE watched IS NOT NULL;
+CREATE INDEX requests_narrowed ON requests (narrowed) WHERE narrowed IS NOT NULL;
+CREATE INDEX requests_by_approvals ON requests (org, agent, approvals) WHERE approvals IS NOT NULL;
 CREATE INDEX requests_overdue ON requests (overdue) WHERE overdue IS NOT NULL;
 
 -- Each decision that a member made, at its ledger position.

@@ -111,3 +111,14 @@ async fn a_cursor_from_another_history_is_refused() {
     }
     world.admin.get("/v1/changes?after=yesterday").await.refused(422, "invalid", "not a cursor");
 }
+
+#[tokio::test]
+async fn a_search_for_an_id_finds_that_request() {
+    let world = World::new().await;
+    let agent = world.held_agent().await;
+    let (wanted, _) = (agent.submit_any().await, agent.submit_any().await);
+    let search = format!("/v1/requests?q=+{}", wanted.text("id").to_uppercase());
+    assert_eq!(column(&world.admin.get(&search).await["requests"], "id"), [wanted.text("id")]);
+    assert_eq!(world.admin.get(&format!("{search}&status=approved")).await["requests"], json!([]));
+    assert_eq!(world.stranger().get(&search).await["requests"], json!([]));
+}

@@ -148,3 +148,29 @@ async fn insights_count_what_the_reader_may_see() {
     ana.get("/v1/insights?agent=payroll").await.refused(404, "not_found", "agent");
     ana.get("/v1/insights?days=0").await.refused(422, "invalid", "limit of 366");
 }
+
+#[tokio::test]
+async fn an_admin_can_try_a_call_under_a_draft_baseline() {
+    let world = World::new().await;
+    let builder = world.member("builder", "builder").await;
+    builder.post("/v1/agents", json!({ "name": "built" })).await.expect(202);
+    world.held_agent().await;
+    let trial = json!({ "request": { "tool": "drop" }, "baseline": { "rules": [{ "tool": "drop", "mode": "deny" }] } });
+    assert_eq!(world.admin.post("/v1/agents/agent/policy/try", &trial).await.expect(200)["status"], "denied");
+    builder.post("/v1/agents/built/policy/try", &trial).await.refused(403, "forbidden", "organization.manage");
+}
+
+#[tokio::test]
+async fn the_versions_of_a_policy_come_a_page_at_a_time() {
+    let world = World::new().await;
+    world.held_agent().await;
+    let copies = "WITH RECURSIVE n (i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < 503)
+                  INSERT INTO policies SELECT org, agent, i, replace(doc, '\"version\":1', '\"version\":' || i) FROM policies, n";
+    world.database.sql(copies).await;
+    let numbers = async |query: &str| {
+        let page = world.admin.get(&format!("/v1/agents/agent/policy/versions{query}")).await.expect(200);
+        page["versions"].as_array().unwrap().iter().map(|it| it["version"].as_u64().unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!(numbers("").await, Vec::from_iter((4..=503).rev()));
+    assert_eq!(numbers("?before=4").await, [3, 2, 1]);
+}

@@ -63,6 +63,10 @@ async fn bad_queries_and_paths_are_refused_by_name() {
     for (path, status, code, words) in [
         ("/v1/requests?limit=501", 422, "invalid", "from 1 to 500"),
         ("/v1/requests?status=done", 422, "invalid", "status"),
+        ("/v1/requests?staus=pending", 422, "invalid", "unknown field `staus`"),
+        ("/v1/audit/export?fromat=csv", 422, "invalid", "unknown field `fromat`"),
+        ("/v1/insights?agnet=x", 422, "invalid", "unknown field `agnet`"),
+        ("/v1/changes?cursor=1", 422, "invalid", "unknown field `cursor`"),
         ("/v1/changes?wait=61", 422, "invalid", "limit of 60 seconds"),
         ("/v1/changes?wait=NaN", 422, "invalid", "limit of 60 seconds"),
         ("/v1/requests/nonsense", 404, "not_found", ""),
@@ -81,11 +85,15 @@ async fn an_agent_may_have_only_so_many_requests_pending() {
     let agent = world.held_agent().await;
     let first = agent.submit_any().await;
     // Copies of the first, at positions that the ledger will not reach.
-    let copies = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 9998)
+    let copies = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 9996)
                   INSERT INTO requests (pos, seq, org, agent, tool, shape, size, created, status, state, private)
                   SELECT pos + 1000 + i, 1000 + i, org, agent, tool, shape, size, created, status, '', '' FROM requests, n";
     world.database.sql(copies).await;
-    agent.submit_any().await;
+    // A change to the directory makes the node count again.
+    world.agent("another", json!({})).await;
+    for _ in 0..3 {
+        agent.submit_any().await;
+    }
     agent.post("/v1/requests", json!({ "tool": "x" })).await.refused(429, "too_many_pending", "limit of 10000");
     world.admin.reject(&first, "No").await.expect(200);
     agent.submit_any().await;

@@ -13,6 +13,7 @@ mod nodes;
 mod people;
 mod record;
 mod routes;
+mod sharing;
 mod sso;
 mod teams;
 mod webhooks;

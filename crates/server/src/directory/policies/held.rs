@@ -2,10 +2,9 @@
 
 use sayso_core::{
     arguments::Arguments,
-    digest::Digest,
     policy::{HeldChange, Policy, Verdict},
     problem::Code,
-    request::{Life, NewOutcome, OnTimeout, POLICY_CHANGE_TOOL, RunResult, SERVER, Status, Submission},
+    request::{Life, OnTimeout, POLICY_CHANGE_TOOL, SERVER, Status, Submission},
     time::Duration,
 };
 use serde::{Deserialize, Serialize};
@@ -32,20 +31,6 @@ pub fn is_held_change(life: &Life) -> bool {
     life.request.sent.tool.as_deref() == Some(POLICY_CHANGE_TOOL)
 }
 
-fn needs_a_person(because: Vec<String>, approvals_needed: u8) -> Verdict {
-    Verdict {
-        status: Status::Pending,
-        because,
-        blocking: false,
-        held: true,
-        timeout: Some(WAITS),
-        on_timeout: Some(OnTimeout::Expire),
-        approvals_needed,
-        bar_requester: true,
-        waived: Vec::new(),
-    }
-}
-
 pub fn hold(tx: &mut Tx<'_>, entry: &AgentEntry, policy: &Policy, because: Vec<String>) -> Result<HeldChange> {
     let (agent, before) = (&entry.agent, entry.policy.policy());
     if policy.rules.iter().any(|rule| rule.waive.is_some() && !before.rules.contains(rule)) {
@@ -60,8 +45,18 @@ pub fn hold(tx: &mut Tx<'_>, entry: &AgentEntry, policy: &Policy, because: Vec<S
         requested_by: Some(tx.caller.actor()),
         ..Submission::default()
     };
-    // One reviewer must not be able to lift a rule that takes two.
-    let verdict = needs_a_person(because.clone(), before.most_approvals());
+    let verdict = Verdict {
+        status: Status::Pending,
+        because: because.clone(),
+        blocking: false,
+        held: true,
+        timeout: Some(WAITS),
+        on_timeout: Some(OnTimeout::Expire),
+        // One reviewer must not be able to lift a rule that takes two.
+        approvals_needed: before.most_approvals(),
+        bar_requester: true,
+        waived: Vec::new(),
+    };
     let stored = requests::begin(tx, entry, &Body::new(sent, agent)?, verdict, None)?;
     Ok(HeldChange { held: stored.state().id, because })
 }
@@ -84,9 +79,7 @@ pub fn apply_held_change(tx: &mut Tx<'_>, life: &mut Life) -> Result<()> {
         Ok(()) => {
             let by = format!("{}, approved by {}", sent.requested_by.as_deref().unwrap_or_default(), tx.caller.actor());
             adopt(tx, &entry, &change.after, by)?;
-            life.claim(Digest::of(&[SERVER]), &needs_a_person(Vec::new(), 1), now);
-            let text = Some(format!("The policy is now at version {}.", entry.agent.policy_version + 1));
-            life.report(&NewOutcome { claimant: Some(SERVER.into()), result: RunResult::Succeeded, text }, now)
+            life.carry_out(format!("The policy is now at version {}.", entry.agent.policy_version + 1), now)
         }
     }
 }

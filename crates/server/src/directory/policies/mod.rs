@@ -1,10 +1,12 @@
 //! Policies and the baseline, with every past version.
 
+mod cache;
 mod held;
 mod routes;
 
 use std::sync::Arc;
 
+pub use cache::Cache;
 pub use held::{apply_held_change, is_held_change};
 pub use routes::routes;
 use sayso_core::{
@@ -12,7 +14,7 @@ use sayso_core::{
     digest::Digest,
     ids::AgentId,
     permissions::Permission,
-    policy::{Compiled, HeldChange, Policy, PolicyVersion, Unlisted, differences, loosenings},
+    policy::{Compiled, HeldChange, Policy, PolicyVersion, differences, loosenings},
 };
 use serde_json::json;
 
@@ -26,21 +28,22 @@ use crate::{
 /// The baseline is stored as this agent's policy.
 pub const BASELINE: AgentId = AgentId(0);
 
-/// A version of an agent's policy. Before the first, everything is denied.
-pub fn compiled(scope: &mut Scope<'_>, agent: AgentId, version: u64) -> Result<Arc<Compiled>> {
+pub fn baseline(scope: &mut Scope<'_>, version: u64) -> Result<Option<Arc<Compiled>>> {
     let sql = "SELECT doc FROM policies WHERE org = $1 AND agent = $2 AND version = $3";
-    let stored = scope.db.one(sql, params![scope.org, agent, version], |row| row.doc::<PolicyVersion>(0))?;
-    let policy =
-        stored.map_or_else(|| Policy { unlisted: Unlisted::Deny, ..Policy::default() }, |stored| stored.policy);
-    Compiled::new(policy).map(Arc::new)
+    scope.db.one(sql, params![scope.org, BASELINE, version], |row| scope.view.policies.compiled(row.maybe_text(0)?))
+}
+
+/// A policy that is only being tried.
+pub fn draft(scope: &mut Scope<'_>, draft: Policy) -> Result<Compiled> {
+    draft.check_categories(&scope.settings()?.categories)?;
+    Compiled::new(draft)
 }
 
 /// Every policy that applies now, with words for whose it is.
 pub fn in_force(scope: &mut Scope<'_>) -> Result<Vec<(String, Arc<Compiled>)>> {
     let mut all = Vec::from_iter(scope.baseline()?.map(|baseline| ("the baseline".into(), baseline)));
-    for agent in agents::all(scope)? {
-        all.push((format!("the policy of {}", agent.name), scope.agent(agent.id)?.policy.clone()));
-    }
+    let agents = scope.every_agent()?;
+    all.extend(agents.iter().map(|entry| (format!("the policy of {}", entry.agent.name), entry.policy.clone())));
     Ok(all)
 }
 

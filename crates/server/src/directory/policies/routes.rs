@@ -9,20 +9,24 @@ use axum::{
 };
 use sayso_core::{
     ids::AgentId,
+    limits::{PAGE_BYTES, PAGE_ROWS},
+    permissions::Permission,
     policy::{Call, Compiled, Facts, HeldChange, Policy, PolicyVersion, PolicyVersions, Trial, Verdict},
     problem::{Code, Problem},
 };
+use serde::Deserialize;
 use serde_json::json;
+use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::{BASELINE, add_version, propose};
+use super::{BASELINE, add_version, draft, propose};
 use crate::{
     access::{Permitted, to},
     directory::{
         agents,
         organization::{self, Settings},
     },
-    http::{Json, Path, Reply, Routes, Shared},
+    http::{Json, Path, Query, Reply, Routes, Shared},
     node::{Scope, Tx, blocking},
     reach,
     store::{Result, params},
@@ -52,9 +56,23 @@ fn unchanged(headers: &HeaderMap, version: u64) -> Result<()> {
         .because(format!("someone has changed this policy since you read it; it is at version {version}")))
 }
 
-fn versions(scope: &mut Scope<'_>, agent: AgentId) -> Result<PolicyVersions> {
-    let sql = "SELECT doc FROM policies WHERE org = $1 AND agent = $2 ORDER BY version DESC";
-    Ok(PolicyVersions { versions: scope.db.all(sql, params![scope.org, agent], |row| row.doc(0))? })
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct Earlier {
+    /// The last version of the page before. There are no more after version 1.
+    before: Option<u64>,
+}
+
+fn versions(scope: &mut Scope<'_>, agent: AgentId, Earlier { before }: Earlier) -> Result<PolicyVersions> {
+    let (org, before) = (scope.org, before.unwrap_or(u64::MAX));
+    let sql = "SELECT CAST(octet_length(doc) AS BIGINT) FROM policies WHERE org = $1 AND agent = $2 AND version < $3
+               ORDER BY version DESC LIMIT $4";
+    let sizes = scope.db.all(sql, params![org, agent, before, PAGE_ROWS], |row| Ok(row.int(0)? as usize))?;
+    let mut bytes = 0;
+    let fit = sizes.into_iter().take_while(|size| (bytes < PAGE_BYTES, bytes += size).0).count();
+    let sql = "SELECT doc FROM policies WHERE org = $1 AND agent = $2 AND version < $3 ORDER BY version DESC LIMIT $4";
+    Ok(PolicyVersions { versions: scope.db.all(sql, params![org, agent, before, fit], |row| row.doc(0))? })
 }
 
 /// Read an agent's policy. The `ETag` is its version.
@@ -94,15 +112,16 @@ async fn put_policy(
     Ok(response.await?)
 }
 
-/// List every version of an agent's policy. An auditor may read those of any agent, even a removed one, by its id.
+/// List the versions of an agent's policy, newest first, a page at a time.
 #[utoipa::path(get, path = "/v1/agents/{id}/policy/versions", tag = "policies",
-    params(("id" = String, Path, description = "An id or a name")), responses((status = 200, body = PolicyVersions)))]
+    params(("id" = String, Path, description = "An id or a name"), Earlier), responses((status = 200, body = PolicyVersions)))]
 async fn list_policy_versions(
     State(node): Shared,
     member: Permitted<to::ActAsMember>,
     Path(id): Path<String>,
+    Query(earlier): Query<Earlier>,
 ) -> Reply<Json<PolicyVersions>> {
-    use sayso_core::permissions::Permission::{CreateAgents, ReadAudit};
+    use Permission::{CreateAgents, ReadAudit};
     let versions = node.read(&member, move |scope| {
         let agent = if scope.caller.may(ReadAudit) {
             let id = agents::id_of(scope, &id)?.map_or_else(|| id.parse(), Ok)?;
@@ -111,7 +130,7 @@ async fn list_policy_versions(
             scope.caller.require(CreateAgents)?;
             agents::managed(scope, &id)?
         };
-        versions(scope, agent.agent.id)
+        versions(scope, agent.agent.id, earlier)
     });
     Ok(Json(versions.await?))
 }
@@ -123,14 +142,18 @@ async fn try_policy(
     State(node): Shared,
     member: Permitted<to::CreateAgents>,
     Path(id): Path<String>,
-    Json(Trial { request, policy }): Json<Trial>,
+    Json(Trial { request, policy, baseline }): Json<Trial>,
 ) -> Reply<Json<Verdict>> {
     let verdict = node.read(&member, move |scope| {
         let entry = agents::managed(scope, &id)?;
         request.check()?;
-        let policy = policy.map_or(Ok(entry.policy.clone()), |draft| Compiled::new(draft).map(Arc::new))?;
-        policy.policy().check_categories(&scope.settings()?.categories)?;
-        scope.judge(&entry, &policy, &Call::new(Arc::new(request)), Facts::default())
+        if baseline.is_some() {
+            scope.caller.require(Permission::ManageOrganization)?;
+        }
+        let (policy, baseline) = (policy.map(|it| draft(scope, it)), baseline.map(|it| draft(scope, it)));
+        let (policy, baseline, saved) = (policy.transpose()?, baseline.transpose()?, scope.baseline()?);
+        let policies = (policy.as_ref().unwrap_or(&entry.policy), baseline.as_ref().or(saved.as_deref()));
+        scope.judge_under(policies, &entry, &Call::new(Arc::new(request)), Facts::default())
     });
     Ok(Json(verdict.await?))
 }
@@ -186,8 +209,12 @@ async fn remove_baseline(State(node): Shared, admin: Permitted<to::ManageOrganiz
     Ok(removed.await.map(|()| StatusCode::NO_CONTENT)?)
 }
 
-/// List every version of the baseline.
-#[utoipa::path(get, path = "/v1/baseline/versions", tag = "policies", responses((status = 200, body = PolicyVersions)))]
-async fn list_baseline_versions(State(node): Shared, member: Permitted<to::ReadAudit>) -> Reply<Json<PolicyVersions>> {
-    Ok(Json(node.read(&member, |scope| versions(scope, BASELINE)).await?))
+/// List the versions of the baseline, newest first, a page at a time.
+#[utoipa::path(get, path = "/v1/baseline/versions", tag = "policies", params(Earlier), responses((status = 200, body = PolicyVersions)))]
+async fn list_baseline_versions(
+    State(node): Shared,
+    member: Permitted<to::ReadAudit>,
+    Query(earlier): Query<Earlier>,
+) -> Reply<Json<PolicyVersions>> {
+    Ok(Json(node.read(&member, |scope| versions(scope, BASELINE, earlier)).await?))
 }

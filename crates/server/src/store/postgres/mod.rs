@@ -19,9 +19,11 @@ use super::{Db, Result, Row, Value, params, unavailable};
 const CHANNEL: &str = "sayso";
 
 /// Commits are flushed whatever the database's default, and a node that freezes loses its locks. Every query has an
-/// index, and must use it even if it was planned while the table was empty.
+/// index, and must use it even if it was planned while the table was empty. The default compression of large values
+/// takes longer than all the rest of a submission.
 const SESSION: &str = "
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+    SELECT set_config(name, 'lz4', false) FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals);
     SET default_transaction_isolation = 'read committed';
     SET idle_in_transaction_session_timeout = '30s';
     SET plan_cache_mode = force_generic_plan;
