@@ -115,7 +115,7 @@ impl Card {
         let line = |text: &Option<String>| text.as_deref().map(Text::line);
         let lines = |text: &Option<String>| text.as_deref().map(Text::of);
         let [summary, details, excerpt, source_id, host, folder, project, branch] = unbounded(sent);
-        let (precedent, last_rejection) = wording::precedent(state);
+        let (precedent, last_rejection) = wording::precedent(request);
         let details = match details.text {
             Some(text) if !details.overflows() => markdown::blocks(text),
             _ => Vec::from_iter(

@@ -1,6 +1,6 @@
 //! Rows of text, stored compactly and marked only when they are fetched, so that 8 MiB opens at once.
 
-use std::{fmt, ops::Range};
+use std::{fmt, ops::Range, sync::OnceLock};
 
 use serde::Serialize;
 use similar::{Algorithm, DiffTag};
@@ -68,6 +68,8 @@ pub struct Sheet {
     text: String,
     slots: Vec<Slot>,
     diff_work: usize,
+    /// A card is made again whenever the queue changes, and its sheet is not.
+    warns: OnceLock<bool>,
 }
 
 /// A row's place in the sheet's text.
@@ -118,7 +120,7 @@ impl Sheet {
 
     /// Whether any row holds a mark that warns.
     pub fn warns(&self) -> bool {
-        hides_something(&self.text)
+        *self.warns.get_or_init(|| hides_something(&self.text))
     }
 
     fn row(&self, slot: &Slot) -> Row {

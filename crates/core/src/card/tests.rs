@@ -231,3 +231,22 @@ fn only_telling_paths_follow_the_arguments() {
     assert_eq!(rows(json!({"path": "/p/a"}), &["/p/a"]), "path: /p/a");
     assert_eq!(rows(json!({"path": "/p/link"}), &["/p/.git/config"]), "  │ /p/.git/config");
 }
+
+#[test]
+fn precedent_says_what_the_earlier_calls_had_in_common() {
+    let last = json!({ "request": RequestId { seq: 1, nonce: 1 }, "by": "ben", "at": NOW, "reason": "No", "same_call": false });
+    let state = json!({ "precedent": { "approved": 3, "rejected": 1, "last_rejection": last } });
+    for (sent, all, another) in [
+        (r#"{"tool": "pay", "arguments": {"amount": 5}}"#, "Calls of pay, with any arguments", "call of pay"),
+        (
+            r#"{"tool": "Bash", "arguments": {"command": "git push -f"}}"#,
+            "Calls of git push, with any arguments",
+            "call of git push",
+        ),
+        (r#"{"title": "Ship?"}"#, "Requests with this title", "request with this title"),
+    ] {
+        let card = card(&request_with(sent, state.clone()));
+        assert_eq!(card.precedent.unwrap().to_string(), format!("{all}: 3 approved, 1 rejected"));
+        assert_eq!(card.last_rejection.unwrap().to_string(), format!("ben rejected another {another}: “No”"));
+    }
+}

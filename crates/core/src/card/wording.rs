@@ -5,6 +5,7 @@ use ts_rs::TS;
 
 use super::Text;
 use crate::{
+    policy::Call,
     request::{OnTimeout, Request, RunPermission, RunResult, State, Status},
     time::{Duration, Time},
 };
@@ -131,14 +132,24 @@ pub fn quorum(state: &State) -> Option<Text> {
     (needed > 1 && state.status == Status::Pending).then(|| Text::line(&sentence))
 }
 
-/// How like calls were decided, and the last rejection.
-pub fn precedent(state: &State) -> (Option<Text>, Option<Text>) {
+/// How like calls were decided, and the last rejection. It says what they had in common, which is often only the tool.
+pub fn precedent(Request { sent, state }: &Request) -> (Option<Text>, Option<Text>) {
     let Some(past) = &state.precedent else { return (None, None) };
+    let (all, another) = match &sent.tool {
+        None => ("Requests with this title".into(), "another request with this title".into()),
+        // The commands that it runs cannot be told without its arguments.
+        Some(_) if state.withheld.is_some() => ("Calls of its kind".into(), "another call of its kind".into()),
+        Some(tool) => {
+            let commands = Call::new(sent.clone()).shape();
+            let name = if commands.is_empty() { tool } else { &commands };
+            (format!("Calls of {name}, with any arguments"), format!("another call of {name}"))
+        }
+    };
     let counts = [(past.approved, "approved"), (past.rejected, "rejected")].into_iter().filter(|(count, _)| *count > 0);
     let counts: Vec<_> = counts.map(|(count, how)| format!("{count} {how}")).collect();
     let rejection = past.last_rejection.as_ref().map(|last| {
-        let what = if last.same_call { "this very call" } else { "a call like this" };
+        let what = if last.same_call { "this very call" } else { &another };
         Text::line(&format!("{} rejected {what}: “{}”", last.by, last.reason))
     });
-    ((!counts.is_empty()).then(|| Text::line(&format!("Calls like this: {}", counts.join(", ")))), rejection)
+    ((!counts.is_empty()).then(|| Text::line(&format!("{all}: {}", counts.join(", ")))), rejection)
 }
