@@ -1,4 +1,4 @@
-//! The inbox itself: its state, its beginning and end, its notices and its settings.
+//! The inbox itself: its state, its beginning and end, and its notices.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -14,9 +14,10 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
     Cause, Failure, Result,
-    accounts::Account,
+    account::Account,
     api::{Notice, Progress, Sample, Settings, Snapshot, Target, Visit},
     reading::Laid,
+    settings::refused_shortcut,
     shell::{Done, Shell},
     store::{Store, beside, delete_database},
 };
@@ -102,7 +103,7 @@ impl Inbox {
             inbox.notice("store", Some(Cause::Damaged.because(message)), false);
         }
         let records = inbox.store.accounts.all().clone();
-        records.into_values().for_each(|record| inbox.follow(record, None));
+        records.into_values().for_each(|record| inbox.follow(record, None, false));
         inbox.spawn(&inbox.closing, inbox.clone().keep_presenting());
         inbox.spawn(&inbox.closing, inbox.clone().keep_notifying());
         Ok(inbox)
@@ -148,10 +149,6 @@ impl Inbox {
 
     pub(crate) fn watch(&self) -> watch::Receiver<()> {
         self.changes.subscribe()
-    }
-
-    pub(crate) fn settings(&self) -> Settings {
-        self.store.settings.get(()).unwrap_or_default()
     }
 
     pub(crate) fn take_snapshot(&self) -> Snapshot {
@@ -235,52 +232,12 @@ impl Inbox {
 
     pub async fn retry(&self) -> Result<()> {
         for account in self.accounts() {
-            self.keep_token(&account).await;
+            self.keep_if_unkept(&account).await;
             account.reconnect();
         }
         self.look_around().await;
         Ok(())
     }
-
-    pub async fn save_settings(&self, settings: Settings) -> Result<()> {
-        let _arranging = self.arranging.lock().await;
-        let (old, new) = (self.settings(), settings.tidy()?);
-        let saved = async {
-            self.apply(&old, &new).await?;
-            self.store.settings.put((), Some(new.clone())).await
-        };
-        if let Err(failure) = saved.await {
-            self.apply(&new, &old).await.ok();
-            return Err(failure);
-        }
-        if old.shortcut != new.shortcut {
-            self.notice("shortcut", None, false);
-        }
-        if old.keep_history != new.keep_history {
-            self.accounts().iter().for_each(|account| account.reconnect());
-        }
-        self.changed();
-        Ok(())
-    }
-
-    async fn apply(&self, old: &Settings, new: &Settings) -> Result<()> {
-        let (old, new) = (old.clone(), new.clone());
-        self.with_shell(move |shell| {
-            if old.shortcut != new.shortcut {
-                shell.desktop.set_shortcut(new.shortcut.as_deref()).map_err(refused_shortcut)?;
-            }
-            if old.start_at_login != new.start_at_login {
-                let refused = |why| Cause::System.because(format!("starting at login cannot be changed: {why}"));
-                shell.desktop.set_start_at_login(new.start_at_login).map_err(refused)?;
-            }
-            Ok(())
-        })
-        .await?
-    }
-}
-
-fn refused_shortcut(why: String) -> Failure {
-    Cause::Shortcut.because(format!("the shortcut cannot be used ({why}). Choose another in Settings"))
 }
 
 pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {

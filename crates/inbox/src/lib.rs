@@ -4,12 +4,14 @@
 //! changes its state calls `changed`, and a few tasks then work out afresh what the windows, the tray and the
 //! notifications should show.
 
-mod accounts;
+mod account;
 mod administering;
 pub mod api;
 mod cache;
+mod exporting;
 mod failure;
 mod inbox;
+mod joining;
 mod notifications;
 mod outbox;
 mod reading;
@@ -18,6 +20,7 @@ pub mod shell;
 mod store;
 mod sync;
 mod this_computer;
+mod tokens;
 mod tray;
 mod windows;
 

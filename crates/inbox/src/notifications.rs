@@ -62,8 +62,8 @@ type Open = BTreeMap<Target, Arc<Waiting>>;
 
 struct Herald {
     inbox: Inbox,
-    /// As the store's `notified`, which a full disk could keep from changing.
-    told: BTreeMap<Target, usize>,
+    /// What belongs in the store's `notified`, and a full disk has kept out.
+    unsaved: BTreeMap<Target, usize>,
     shown: Vec<Shown>,
     /// The notifications about decisions that have not gone through.
     warnings: BTreeMap<Target, (Delivery, Option<u64>)>,
@@ -83,9 +83,10 @@ struct Burst {
 
 impl Inbox {
     pub(crate) async fn keep_notifying(self) {
-        let (mut changes, told) = (self.watch(), self.store.notified.all().clone());
+        let mut changes = self.watch();
         let warnings = self.all_outgoing().iter().map(|it| (it.target, (it.delivery, None))).collect();
-        let mut herald = Herald { inbox: self, told, shown: Vec::new(), warnings, last_id: 0, burst: None };
+        let mut herald =
+            Herald { inbox: self, unsaved: BTreeMap::new(), shown: Vec::new(), warnings, last_id: 0, burst: None };
         loop {
             herald.warn();
             let due = herald.announce().await;
@@ -143,16 +144,17 @@ impl Herald {
         burst.id = self.show(&open, &fresh, burst.id).await;
         self.burst = Some(Burst { held: 0, held_until: now + burst.patience, ..burst });
 
-        let told: Vec<_> = fresh.iter().map(|target| (*target, reminders(&open[target]))).collect();
-        self.told.extend(told.clone());
-        let saved =
-            self.inbox.store.notified.change(|_| Ok(told.into_iter().map(|(key, it)| (key, Some(it))).collect()));
-        saved.await.ok();
+        self.unsaved.retain(|target, _| open.contains_key(target));
+        self.unsaved.extend(fresh.iter().map(|target| (*target, reminders(&open[target]))));
+        let told = self.unsaved.iter().map(|(target, told)| (*target, Some(*told))).collect();
+        if self.inbox.store.notified.change(|_| Ok(told)).await.is_ok() {
+            self.unsaved.clear();
+        }
         None
     }
 
     /// What this member should hear of, and which of it they have not.
-    fn survey(&mut self) -> (Open, Vec<Target>) {
+    fn survey(&self) -> (Open, Vec<Target>) {
         let (mut open, mut fresh) = (Open::new(), Vec::new());
         let decided: BTreeSet<_> = self.inbox.store.outbox.all().keys().copied().collect();
         for account in self.inbox.accounts().iter().filter(|account| account.may(Permission::Resolve)) {
@@ -162,18 +164,19 @@ impl Herald {
                 let is_mine = state.notify.as_ref().is_none_or(|notified| notified.contains(&me.email))
                     && !state.approvals.iter().any(|approval| approval.member_id == Some(me.id));
                 if is_mine && !decided.contains(&target) {
-                    if is_online && self.told.get(&target).is_none_or(|told| *told < reminders(&waiting)) {
+                    if is_online && self.told(target).is_none_or(|told| told < reminders(&waiting)) {
                         fresh.push(target);
                     }
                     open.insert(target, waiting);
                 }
             }
-            if is_online {
-                self.told
-                    .retain(|it, _| it.organization != account.id || account.cache.waiting_one(it.request).is_some());
-            }
         }
         (open, fresh)
+    }
+
+    /// How many reminders a request had had when it was last notified.
+    fn told(&self, target: Target) -> Option<usize> {
+        self.unsaved.get(&target).copied().or_else(|| self.inbox.store.notified.get(target))
     }
 
     /// `so_far` is the notification of the burst that these belong to.

@@ -24,7 +24,7 @@ use tokio::time::Instant;
 
 use crate::{
     Cause, Failure, Inbox, Result,
-    accounts::Account,
+    account::Account,
     api::{Connection, Decided, Delivery, Outgoing, Target},
     inbox::next_change,
 };

@@ -18,8 +18,8 @@ use sayso_core::{
 
 use crate::{
     Cause, Inbox, Result,
-    accounts::Account,
-    api::{Draft, Facets, HistoryFilter, Listed, Opened, Page, QueueFilter, Rows, Target},
+    account::Account,
+    api::{Draft, Facets, HistoryFilter, Listed, Opened, Page, QueueFilter, Rows, Target, Undecided},
     cache::{Epoch, Found, Waiting},
     inbox::blocking,
     outbox::bar_to_approving,
@@ -151,8 +151,7 @@ impl Inbox {
         let own = laid.clone();
         let card = blocking(move || Ok(Card::of(&own.request, &own.tree))).await?;
         let (state, outgoing) = (&laid.request.state, self.outgoing(target));
-        let undecided = state.status == Status::Pending && self.store.outbox.get(target).is_none_or(|it| it.is_lost());
-        let may_reject = undecided && account.may(Permission::Resolve);
+        let may_reject = state.status == Status::Pending && self.may_decide(&account, target);
         let why_not =
             bar_to_approving(state, &account).filter(|_| may_reject && card.question.is_none()).map(String::from);
         if state.status == Status::Pending {
@@ -160,6 +159,20 @@ impl Inbox {
         }
         let draft = self.store.drafts.get(target).unwrap_or_default();
         Ok(Opened { target, card, may_reject, may_approve: may_reject && why_not.is_none(), why_not, draft, outgoing })
+    }
+
+    fn may_decide(&self, account: &Account, target: Target) -> bool {
+        account.may(Permission::Resolve) && self.store.outbox.get(target).is_none_or(|it| it.is_lost())
+    }
+
+    pub async fn undecided(&self, targets: Vec<Target>) -> Result<Vec<Undecided>> {
+        let undecided = |target: Target| {
+            let account = self.account(target.organization).ok().filter(|it| self.may_decide(it, target))?;
+            let Waiting { glance, state } = &*account.cache.waiting_one(target.request)?;
+            let may_approve = bar_to_approving(state, &account).is_none();
+            Some(Undecided { target, digest: state.digest, is_question: glance.is_question, may_approve })
+        };
+        Ok(targets.into_iter().filter_map(undecided).collect())
     }
 
     pub async fn rows(&self, target: Target, raw: bool, offset: usize, limit: usize) -> Result<Rows> {

@@ -1,11 +1,14 @@
 //! The user's own settings.
 
 use jiff::{civil, tz::TimeZone};
-use sayso_core::time::{Duration, Time};
+use sayso_core::{
+    ids::OrganizationId,
+    time::{Duration, Time},
+};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Failure;
+use crate::{Cause, Failure, Inbox, Result};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
@@ -21,6 +24,8 @@ pub struct Settings {
     pub start_at_login: bool,
     /// How long ended requests stay in the cache, such as `90d`. Null keeps them all.
     pub keep_history: Option<Duration>,
+    /// The one that was last picked in the sidebar.
+    pub organization: Option<OrganizationId>,
 }
 
 impl Default for Settings {
@@ -33,6 +38,7 @@ impl Default for Settings {
             shortcut: Some("Alt+Shift+A".into()),
             start_at_login: false,
             keep_history: None,
+            organization: None,
         }
     }
 }
@@ -74,6 +80,58 @@ impl Settings {
             |[from, to]: [civil::Time; 2]| if from < to { from <= now && now < to } else { from <= now || now < to };
         !self.notify || self.quiet_hours.as_ref().is_some_and(|hours| hours.times().is_ok_and(within))
     }
+}
+
+impl Inbox {
+    pub(crate) fn settings(&self) -> Settings {
+        self.store.settings.get(()).unwrap_or_default()
+    }
+
+    pub async fn toggle_notifications(&self) {
+        let settings = self.settings();
+        let saved = self.save_settings(Settings { notify: !settings.notify, ..settings }).await;
+        self.notice("saving", saved.err(), false);
+    }
+
+    pub async fn save_settings(&self, settings: Settings) -> Result<()> {
+        let _arranging = self.arranging.lock().await;
+        let (old, new) = (self.settings(), settings.tidy()?);
+        let saved = async {
+            self.apply(&old, &new).await?;
+            self.store.settings.put((), Some(new.clone())).await
+        };
+        if let Err(failure) = saved.await {
+            self.apply(&new, &old).await.ok();
+            return Err(failure);
+        }
+        if old.shortcut != new.shortcut {
+            self.notice("shortcut", None, false);
+        }
+        if old.keep_history != new.keep_history {
+            self.accounts().iter().for_each(|account| account.reconnect());
+        }
+        self.changed();
+        Ok(())
+    }
+
+    async fn apply(&self, old: &Settings, new: &Settings) -> Result<()> {
+        let (old, new) = (old.clone(), new.clone());
+        self.with_shell(move |shell| {
+            if old.shortcut != new.shortcut {
+                shell.desktop.set_shortcut(new.shortcut.as_deref()).map_err(refused_shortcut)?;
+            }
+            if old.start_at_login != new.start_at_login {
+                let refused = |why| Cause::System.because(format!("starting at login cannot be changed: {why}"));
+                shell.desktop.set_start_at_login(new.start_at_login).map_err(refused)?;
+            }
+            Ok(())
+        })
+        .await?
+    }
+}
+
+pub(crate) fn refused_shortcut(why: String) -> Failure {
+    Cause::Shortcut.because(format!("the shortcut cannot be used ({why}). Choose another in Settings"))
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     Result,
-    accounts::Record,
+    account::Record,
     api::{Draft, Settings, Target},
     inbox::blocking,
     outbox::Unsent,

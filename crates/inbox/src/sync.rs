@@ -16,7 +16,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use crate::{
     Cause, Inbox, Result,
-    accounts::Account,
+    account::Account,
     api::{Connection, Progress, Target},
     cache::{Epoch, Position},
     inbox::next_change,

@@ -12,7 +12,7 @@ use sayso_core::{
 
 use crate::{
     Cause, Failure, Inbox, Result,
-    accounts::Account,
+    account::Account,
     api::Sample,
     shell::{Done, LocalServer},
 };

@@ -145,12 +145,6 @@ impl Inbox {
         }
     }
 
-    pub async fn toggle_notifications(&self) {
-        let settings = self.settings();
-        let saved = self.save_settings(crate::api::Settings { notify: !settings.notify, ..settings }).await;
-        self.notice("saving", saved.err(), false);
-    }
-
     pub(crate) fn is_on_screen(&self) -> bool {
         let state = self.state.lock();
         state.popup.visible || state.main.visible

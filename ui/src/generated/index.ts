@@ -127,7 +127,7 @@ export type Choices = { options: Array<Choice>, allow_text: boolean, };
 
 export type Code = "malformed" | "unauthorized" | "forbidden" | "not_found" | "method_not_allowed" | "key_reused" | "already_claimed" | "already_resolved" | "digest_mismatch" | "history_changed" | "not_claimed" | "name_taken" | "last_admin" | "would_strand" | "policy_changed" | "too_large" | "invalid" | "too_many_pending" | "unavailable" | "unknown";
 
-export type Command = { "command": "snapshot", } | { "command": "use_this_computer", } | { "command": "read_invite", invite: string, } | { "command": "join", invite: string, } | { "command": "cancel_join", } | { "command": "sign_out", organization: OrganizationId, } | { "command": "retry", } | { "command": "dismiss", notice: string, } | { "command": "set_away", organization: OrganizationId, until: Time | null, } | { "command": "save_settings", settings: Settings, } | { "command": "start_sample", } | { "command": "stop_sample", } | { "command": "queue", filter: QueueFilter, offset: number, limit: number, } | { "command": "history", filter: HistoryFilter, offset: number, limit: number, } | { "command": "facets", organization: OrganizationId | null, } | { "command": "card", target: Target, } | { "command": "rows", target: Target, raw: boolean, offset: number, limit: number, } | { "command": "save_draft", target: Target, draft: Draft, } | { "command": "decide", decisions: Array<Decided>, } | { "command": "take_back", target: Target, } | { "command": "confirm", target: Target, } | { "command": "call", organization: OrganizationId, method: string, path: string, body: string | null, if_match: string | null, } | { "command": "mark", text: string, } | { "command": "differences", before: Policy, after: Policy, } | { "command": "verify", organization: OrganizationId, } | { "command": "export", what: Exportable, } | { "command": "show", window: Window, place: Place, } | { "command": "hide", window: Window, } | { "command": "open_link", url: string, } | { "command": "quit", };
+export type Command = { "command": "snapshot", } | { "command": "use_this_computer", } | { "command": "read_invite", invite: string, } | { "command": "join", invite: string, } | { "command": "cancel_join", } | { "command": "sign_out", organization: OrganizationId, } | { "command": "retry", } | { "command": "dismiss", notice: string, } | { "command": "set_away", organization: OrganizationId, until: Time | null, } | { "command": "save_settings", settings: Settings, } | { "command": "start_sample", } | { "command": "stop_sample", } | { "command": "queue", filter: QueueFilter, offset: number, limit: number, } | { "command": "history", filter: HistoryFilter, offset: number, limit: number, } | { "command": "facets", organization: OrganizationId | null, } | { "command": "card", target: Target, } | { "command": "undecided", targets: Array<Target>, } | { "command": "rows", target: Target, raw: boolean, offset: number, limit: number, } | { "command": "save_draft", target: Target, draft: Draft, } | { "command": "decide", decisions: Array<Decided>, } | { "command": "take_back", target: Target, } | { "command": "confirm", target: Target, } | { "command": "call", organization: OrganizationId, method: string, path: string, body: string | null, if_match: string | null, } | { "command": "mark", text: string, } | { "command": "differences", before: Policy, after: Policy, } | { "command": "verify", organization: OrganizationId, } | { "command": "export", what: Exportable, } | { "command": "show", window: Window, place: Place, } | { "command": "hide", window: Window, } | { "command": "open_link", url: string, } | { "command": "quit", };
 
 export type Connection = { "state": "connecting" } | { "state": "online" } | { "state": "offline", why: Failure, } | { "state": "signed_out", why: Failure, };
 
@@ -345,7 +345,7 @@ because: Array<string>, };
 
 export type HistoryFilter = { organization?: OrganizationId | null,
 /**
- * Words, or their beginnings, that must all appear.
+ * Words, or their beginnings, that must all appear, or a request's id.
  */
 text?: string | null, status?: Status | null,
 /**
@@ -782,6 +782,10 @@ facets: Facets,
  */
 card: Opened,
 /**
+ * Those of some requests that this member may still decide.
+ */
+undecided: Array<Undecided>,
+/**
  * A range of a card's rows, as a tree or as the raw text.
  */
 rows: Rows,
@@ -950,7 +954,11 @@ shortcut: string | null, start_at_login: boolean,
 /**
  * How long ended requests stay in the cache, such as `90d`. Null keeps them all.
  */
-keep_history: Duration | null, };
+keep_history: Duration | null,
+/**
+ * The one that was last picked in the sidebar.
+ */
+organization: OrganizationId | null, };
 
 export type Snapshot = {
 /**
@@ -1107,6 +1115,11 @@ export type Trial = { request: Submission,
  * A draft to try in place of the saved policy.
  */
 policy?: Policy, };
+
+/**
+ * A request that this member may still decide, with what deciding it together with others takes.
+ */
+export type Undecided = { target: Target, digest: Digest, is_question: boolean, may_approve: boolean, };
 
 export type Unlisted = "by_impact" | "hold" | "deny";
 

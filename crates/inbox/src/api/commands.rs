@@ -11,7 +11,9 @@ use sayso_core::{
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Draft, Facets, HistoryFilter, Opened, Page, Place, QueueFilter, Rows, Settings, Snapshot, Target, Window};
+use super::{
+    Draft, Facets, HistoryFilter, Opened, Page, Place, QueueFilter, Rows, Settings, Snapshot, Target, Undecided, Window,
+};
 use crate::{Failure, Inbox};
 
 /// Each line is a variant of [`Command`], a field of [`Replies`], and the method of [`Inbox`] that answers it.
@@ -78,6 +80,8 @@ commands! {
     facets(organization: Option<OrganizationId>) -> Facets;
     /// A request's card. Nothing can be approved or answered before its card has been fetched.
     card(target: Target) -> Opened;
+    /// Those of some requests that this member may still decide.
+    undecided(targets: Vec<Target>) -> Vec<Undecided>;
     /// A range of a card's rows, as a tree or as the raw text.
     rows(target: Target, raw: bool, offset: usize, limit: usize) -> Rows;
     /// Keeps what has been typed on a card until the request ends.

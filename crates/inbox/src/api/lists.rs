@@ -2,6 +2,7 @@
 
 use sayso_core::{
     card::{Card, Glance, Row},
+    digest::Digest,
     ids::{OrganizationId, RequestId},
     request::{Action, Status},
     time::Time,
@@ -30,7 +31,7 @@ pub struct QueueFilter {
 #[ts(optional_fields = nullable)]
 pub struct HistoryFilter {
     pub organization: Option<OrganizationId>,
-    /// Words, or their beginnings, that must all appear.
+    /// Words, or their beginnings, that must all appear, or a request's id.
     pub text: Option<String>,
     pub status: Option<Status>,
     /// An agent's name.
@@ -79,6 +80,15 @@ pub struct Opened {
     pub why_not: Option<String>,
     pub draft: Draft,
     pub outgoing: Option<Outgoing>,
+}
+
+/// A request that this member may still decide, with what deciding it together with others takes.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Undecided {
+    pub target: Target,
+    pub digest: Digest,
+    pub is_question: bool,
+    pub may_approve: bool,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]

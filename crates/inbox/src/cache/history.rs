@@ -3,6 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, named_params};
 use sayso_core::{
     card::{Glance, Preview, Text},
+    ids::RequestId,
     request::Request,
     time::Time,
 };
@@ -21,8 +22,13 @@ pub(crate) struct Found {
 }
 
 impl Cache {
-    /// The newest `most` requests that pass the filter and came before the one at `before`.
+    /// The newest `most` requests that pass the filter and came before the one at `before`. An id finds its
+    /// request, whatever else the filter says.
     pub fn find(&self, filter: &HistoryFilter, before: Option<i64>, most: usize) -> Result<Vec<Found>> {
+        if let Some(id) = filter.text.as_deref().and_then(|text| text.to_lowercase().parse::<RequestId>().ok()) {
+            let found = self.get(id, None)?.map(|it| Found { created_at: it.state.created_at, seq: id.seq as i64 });
+            return Ok(Vec::from_iter(found.filter(|found| before.is_none_or(|before| found.seq < before))));
+        }
         self.read(|database| {
             let (from, to) = (filter.from.map_or(i64::MIN, |at| at.0), filter.to.map_or(i64::MAX, |at| at.0));
             let (Some(first), Some(last)) = (

@@ -1,3 +1,5 @@
+use std::sync::{Arc, Barrier};
+
 use sayso_core::{problem::Code, request::Action};
 use sayso_inbox::{
     Cause,
@@ -33,6 +35,24 @@ async fn an_untidy_invite_shows_its_server_and_joins_and_the_token_is_only_in_th
     for file in desk.files() {
         assert_eq!(std::os::unix::fs::MetadataExt::mode(&file.metadata().unwrap()) & 0o077, 0, "{file:?}");
     }
+}
+
+#[tokio::test]
+async fn an_account_is_shown_only_once_its_token_is_in_the_keyring() {
+    let (team, desk, prompt) = (Team::new().await, Desk::new(), Arc::new(Barrier::new(2)));
+    desk.seen().keyring_prompt = Some(prompt.clone());
+    let meet = || {
+        let prompt = prompt.clone();
+        tokio::task::spawn_blocking(move || prompt.wait())
+    };
+    let meanwhile = async {
+        meet().await.unwrap();
+        let shown = desk.state().await.accounts.len();
+        meet().await.unwrap();
+        shown
+    };
+    let (joined, shown) = tokio::join!(desk.join(team.add("ben", "reviewer").await), meanwhile);
+    assert_eq!((joined.unwrap(), shown, desk.seen().tokens.len()), (team.id, 0, 1));
 }
 
 #[tokio::test]

@@ -1,4 +1,5 @@
 use sayso_core::{
+    ids::RequestId,
     request::{Action, Status},
     time::Duration,
 };
@@ -17,8 +18,10 @@ async fn search_finds_the_beginnings_of_words_and_takes_any_text() {
     let rejected =
         team.submit(json!({ "tool": "shell", "title": "Push", "arguments": { "command": "git push -f" } })).await;
     team.decide(rejected, Action::Reject, "Never refuse a review").await;
-    team.ask("Refund that is still pending").await;
+    let pending = team.ask("Refund that is still pending").await;
     desk.ended(3).await;
+    desk.queued(1).await;
+    let other = RequestId { nonce: rejected.request.nonce ^ 1, ..rejected.request };
     for (typed, expected) in [
         ("", "Push, Größe, Refund"),
         ("REFU", "Push, Refund"),
@@ -39,6 +42,9 @@ async fn search_finds_the_beginnings_of_words_and_takes_any_text() {
         ("\"git* (push) -f^", "Push"),
         ("git OR refund", ""),
         ("_sapproved", ""),
+        (&format!(" {} ", rejected.request).to_uppercase(), "Push"),
+        (&pending.request.to_string(), "Refund that is still pending"),
+        (&other.to_string(), ""),
     ] {
         assert_eq!(desk.search(typed).await.join(", "), expected, "{typed}");
     }

@@ -139,6 +139,24 @@ async fn a_restart_repeats_none_and_misses_none() {
 }
 
 #[tokio::test]
+async fn joining_again_tells_of_what_waits_and_a_restart_then_does_not() {
+    let team = Team::new().await;
+    let mut desk = team.desk().await;
+    team.ask("Before").await;
+    desk.notified(1).await;
+    desk.sign_out(team.id).await.unwrap();
+    desk.notified(0).await;
+    desk.join(team.invite("ben").await).await.unwrap();
+    desk.notified(1).await;
+    until("the popup to be warm", async || (desk.seen().popup == Presence::Warm).then_some(())).await;
+    desk.close().await;
+    team.ask("While closed").await;
+    desk.reopen();
+    assert!(desk.notified(1).await[0].body.starts_with("While closed"));
+    assert_eq!(desk.seen().shown.len(), 3);
+}
+
+#[tokio::test]
 async fn a_pause_and_quiet_hours_hold_them_back_until_they_end() {
     let team = Team::new().await;
     let desk = team.desk().await;

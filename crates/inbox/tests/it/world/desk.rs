@@ -1,6 +1,13 @@
 //! A reviewer's computer: the real inbox, in a shell that takes notes instead of drawing.
 
-use std::{collections::BTreeMap, fs, ops::Deref, path::PathBuf, sync::Arc, time::SystemTime};
+use std::{
+    collections::BTreeMap,
+    fs,
+    ops::Deref,
+    path::PathBuf,
+    sync::{Arc, Barrier},
+    time::SystemTime,
+};
 
 use futures_util::{FutureExt, future::BoxFuture};
 use parking_lot::{Mutex, MutexGuard};
@@ -26,6 +33,8 @@ use super::until;
 pub struct Seen {
     pub tokens: BTreeMap<String, String>,
     pub keyring_locked: bool,
+    /// While it is set, the keyring waits with a token, as it does when it asks to be unlocked.
+    pub keyring_prompt: Option<Arc<Barrier>>,
     pub no_tray: bool,
     /// Every notification that was ever shown, and those that are up.
     pub shown: Vec<Notification>,
@@ -206,6 +215,9 @@ impl Keyring for Fake {
     }
 
     fn set(&self, name: &str, token: &str) -> Done {
+        let prompt = self.seen.lock().keyring_prompt.take();
+        // Once when the prompt is up, and once when it has been answered.
+        prompt.iter().for_each(|prompt| _ = [prompt.wait(), prompt.wait()]);
         self.unlocked()?.tokens.insert(name.into(), token.into());
         Ok(())
     }

@@ -1,124 +1,19 @@
-//! The organizations that this device is signed in to, and their tokens.
+//! Joining organizations, leaving them, and forgetting what they held.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
-use sayso_client::{Address, Client, Entrance, Invite};
-use sayso_core::{
-    card::safe_line,
-    ids::OrganizationId,
-    members::Me,
-    permissions::Permission,
-    problem::{Code, Problem},
-    time::Time,
-};
-use serde::{Deserialize, Serialize};
+use sayso_client::{Client, Entrance, Invite};
+use sayso_core::{ids::OrganizationId, problem::Problem, time::Time};
 use tokio::sync::Notify;
-use tokio_util::sync::CancellationToken;
 
 use crate::{
     Cause, Failure, Inbox, Result,
-    api::{self, Connection, Invitation, Notice, Progress},
+    account::{Account, Live, Record},
+    api::{Connection, Invitation},
     cache::Cache,
     inbox::blocking,
 };
-
-/// What is saved of an account. Its token is in the keyring.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Record {
-    pub me: Me,
-    pub server: Address,
-    pub this_computer: bool,
-    /// Why it is signed out, if it is.
-    pub signed_out: Option<String>,
-    pub synced_at: Option<Time>,
-    /// The last position and hash seen in its ledger.
-    pub cursor: Option<String>,
-    /// Whether the user has yet to dismiss the news that the ledger lost that position.
-    pub diverged: bool,
-}
-
-pub(crate) struct Account {
-    pub id: OrganizationId,
-    pub record: Mutex<Record>,
-    pub live: Mutex<Live>,
-    pub cache: Cache,
-    pub again: Notify,
-    pub stop: CancellationToken,
-}
-
-pub(crate) struct Live {
-    pub connection: Connection,
-    pub token: Option<String>,
-    /// Whether the token is only in memory.
-    pub unkept: bool,
-    pub client: Option<Client>,
-    pub syncing: Option<Progress>,
-    pub clock_offset: i64,
-}
-
-impl Account {
-    pub fn me(&self) -> Me {
-        self.record.lock().me.clone()
-    }
-
-    pub fn may(&self, permission: Permission) -> bool {
-        self.record.lock().me.permissions.contains(&permission)
-    }
-
-    pub fn name(&self) -> String {
-        safe_line(&self.record.lock().me.organization)
-    }
-
-    pub fn connection(&self) -> Connection {
-        self.live.lock().connection.clone()
-    }
-
-    pub fn is_online(&self) -> bool {
-        self.live.lock().connection == Connection::Online
-    }
-
-    pub fn reconnect(&self) {
-        self.again.notify_one();
-    }
-
-    pub fn client(&self) -> Result<Client> {
-        let live = self.live.lock();
-        match (&live.client, &live.connection) {
-            (Some(client), _) => Ok(client.clone()),
-            (None, Connection::Offline { why } | Connection::SignedOut { why }) => Err(why.clone()),
-            (None, _) => Err(Cause::Unreachable.because("Sayso is still connecting. Try again in a moment")),
-        }
-    }
-
-    pub fn describe(&self) -> api::Account {
-        let Record { me, server, this_computer, synced_at, .. } = self.record.lock().clone();
-        let (server, waiting) = (server.to_string(), self.cache.waiting_count());
-        let Live { ref connection, syncing, clock_offset, .. } = *self.live.lock();
-        api::Account {
-            me,
-            server,
-            this_computer,
-            connection: connection.clone(),
-            synced_at,
-            syncing,
-            waiting,
-            clock_offset,
-        }
-    }
-
-    pub fn divergence(&self) -> Option<Notice> {
-        let diverged = self.record.lock().diverged;
-        diverged.then(|| {
-            let failure = Cause::Refused(Code::HistoryChanged).because(format!(
-                "the history on the server of {} differs from the one that this computer saw, as it does after a restore \
-                 from a backup. Sayso has fetched it again. If nobody restored the server, tell an admin",
-                self.name()
-            ));
-            Notice { id: format!("history {}", self.id), failure, retry: false }
-        })
-    }
-}
 
 impl Inbox {
     pub(crate) fn accounts(&self) -> Vec<Arc<Account>> {
@@ -134,8 +29,8 @@ impl Inbox {
             .ok_or_else(|| Problem::not_found("organization on this computer").into())
     }
 
-    /// Starts the tasks of an account.
-    pub(crate) fn follow(&self, record: Record, token: Option<String>) {
+    /// Starts the tasks of an account. `unkept` says that the keyring would not take the token.
+    pub(crate) fn follow(&self, record: Record, token: Option<String>, unkept: bool) {
         let id = record.me.organization_id;
         let signed_out =
             record.signed_out.as_ref().map(|why| Connection::SignedOut { why: Cause::SignedOut.because(why) });
@@ -143,14 +38,7 @@ impl Inbox {
         let client = token.as_ref().and_then(|token| Client::new(&record.server.to_string(), token).ok());
         let account = Arc::new(Account {
             id,
-            live: Mutex::new(Live {
-                connection,
-                unkept: token.is_some(),
-                token,
-                client,
-                syncing: None,
-                clock_offset: 0,
-            }),
+            live: Mutex::new(Live { connection, unkept, token, client, syncing: None, clock_offset: 0 }),
             record: Mutex::new(record),
             cache: Cache::at(self.shell.folder.join("caches").join(format!("{id}.db"))),
             again: Notify::new(),
@@ -227,68 +115,10 @@ impl Inbox {
             }
             self.store.accounts.put(id, Some(record.clone())).await?;
         }
-        self.follow(record, Some(signed_in.token));
-        self.keep_token(&*self.account(id)?).await;
+        // The invite is used up, so an account that has been shown must outlast a crash.
+        let kept = self.keep(&record, signed_in.token.clone()).await;
+        self.follow(record, Some(signed_in.token), !kept);
         Ok(id)
-    }
-
-    /// Puts a token that is only in memory in the keyring, or says why it cannot.
-    pub(crate) async fn keep_token(&self, account: &Account) {
-        let Some(token) = Some(account.live.lock()).filter(|live| live.unkept).and_then(|live| live.token.clone())
-        else {
-            return;
-        };
-        let name = account.id.to_string();
-        let Ok(kept) = self.with_shell(move |shell| shell.keyring.set(&name, &token)).await else { return };
-        account.live.lock().unkept = kept.is_err();
-        let consequence = match account.record.lock().this_computer {
-            true => "Sayso signs in to this computer's server afresh at each start",
-            false => "You stay signed in only until Sayso quits",
-        };
-        let failure = kept.err().map(|why| no_keyring(&why, consequence));
-        self.notice(&format!("keyring {}", account.id), failure, true);
-    }
-
-    /// The token, from memory or else from the keyring.
-    pub(crate) async fn token(&self, account: &Account) -> Result<String> {
-        if let Some(token) = account.live.lock().token.clone() {
-            return Ok(token);
-        }
-        let (name, notice) = (account.id.to_string(), format!("keyring {}", account.id));
-        let kept = self.with_shell(move |shell| shell.keyring.get(&name)).await?;
-        self.notice(&notice, None, false);
-        let this_computer = account.record.lock().this_computer;
-        let (token, unkept) = match kept {
-            Ok(Some(token)) => (token, false),
-            _ if this_computer => {
-                (self.local_invite().await?.sign_in(Some(self.shell.device.clone()), |_| ()).await?.token, true)
-            }
-            Ok(None) => return Err(Cause::SignedOut.because("the keyring holds no token for it")),
-            Err(why) => {
-                let failure = no_keyring(&why, &format!("Sayso cannot connect to {}", account.name()));
-                self.notice(&notice, Some(failure.clone()), true);
-                return Err(failure);
-            }
-        };
-        {
-            let mut live = account.live.lock();
-            (live.token, live.unkept) = (Some(token.clone()), unkept);
-        }
-        self.keep_token(account).await;
-        Ok(token)
-    }
-
-    /// Says whether the server has taken note.
-    async fn revoke(&self, account: &Account) -> bool {
-        let Ok(client) = account.client() else { return account.record.lock().signed_out.is_some() };
-        matches!(tokio::time::timeout(Duration::from_secs(3), client.sign_out()).await, Ok(Ok(())))
-    }
-
-    /// A token that dies with this process should not stay on the member's list of devices.
-    pub(crate) async fn revoke_if_unkept(&self, account: &Account) {
-        if account.live.lock().unkept {
-            self.revoke(account).await;
-        }
     }
 
     pub async fn sign_out(&self, organization: OrganizationId) -> Result<()> {
@@ -330,16 +160,6 @@ impl Inbox {
         self.revised();
         self.forget_token(account).await;
         self.save(account).await.and(forgotten)
-    }
-
-    async fn forget_token(&self, account: &Account) {
-        {
-            let mut live = account.live.lock();
-            (live.token, live.client, live.unkept, live.syncing) = (None, None, false, None);
-        }
-        let name = account.id.to_string();
-        self.notice(&format!("keyring {name}"), None, false);
-        self.with_shell(move |shell| shell.keyring.delete(&name)).await.ok();
     }
 
     async fn forget_contents(&self, account: &Arc<Account>, because: &str) -> Result<()> {
@@ -395,11 +215,4 @@ impl Inbox {
         self.changed();
         Ok(())
     }
-}
-
-fn no_keyring(why: &str, consequence: &str) -> Failure {
-    Cause::Keyring.because(format!(
-        "the system's keyring is missing or locked ({why}), and tokens are kept nowhere else. {consequence}. \
-         Unlock or install a keyring, and try again"
-    ))
 }
