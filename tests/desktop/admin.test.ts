@@ -89,7 +89,8 @@ test("creates an agent and sets its policy", async () => {
     [65, "30m", ["credentials"], { deletion: 2 }, 1],
   );
   await app.click("Versions");
-  await app.sees("ask_at goes from 70 to 65");
+  await app.sees("The impact from which a call asks goes from 70 to 65");
+  await app.sees(/approvals for Deletion goes from 1 to 2.*Credentials is now disabled/);
 });
 
 test("routes its requests, but not to nobody", async () => {
@@ -129,6 +130,11 @@ test("a baseline beats the agent's own rule, and so does the pause switch", asyn
   await app.click("Add a rule");
   await app.fill("Tool", "Bash");
   await app.click("Apply");
+  await app.click("Try a call");
+  await app.fill("Tool", "Bash");
+  await app.fill("Arguments", '{"command": "cargo test one"}');
+  await app.sees(/Waits for a person.*\(baseline\)/, "[aria-label=Verdict]");
+  await app.click("Done");
   await savePolicy();
   assert.match((await bash("cargo test one")).because[0], /\(baseline\)$/);
 
@@ -137,6 +143,22 @@ test("a baseline beats the agent's own rule, and so does the pause switch", asyn
   await app.click("Paused");
   await app.sees("This agent is paused");
   assert.equal((await bash("ls")).status, "denied");
+});
+
+test("a long list of rules is drawn a part at a time, and can be searched", async () => {
+  const rules = Array.from({ length: 100 }, (_, n) => ({ tool: `tool_${n + 100}`, mode: "hold" }));
+  await server.agent("many", { rules });
+  await app.click("People");
+  await app.click("Agents");
+  await app.click("many*");
+  await app.sees("40 of 100");
+  await app.fill("Find a tool", "199");
+  await app.sees("tool_199");
+  await app.fill("Find a tool", Key.BACK_SPACE);
+  await app.click("Show more");
+  await app.sees(/tool_100.*tool_199/);
+  await app.click("Agents", "header button");
+  await app.click("helper*");
 });
 
 test("rotates the agent's key", async () => {

@@ -74,19 +74,43 @@ test("a key pressed as a card appears, or held down, decides nothing", async () 
   );
 });
 
-test("typing that was meant for somewhere else decides nothing", async () => {
+/** Types at the pace of a person, into whatever has the focus. */
+const type = (text: string) => run("xdotool", ["type", "--delay", "120", text]);
+
+test("typing that was meant for somewhere else decides nothing, whatever letter it starts with", async () => {
   await open("Typed at");
-  // After the words, A is drummed for longer than one pause.
-  await app.driver.executeAsyncScript(async (done: () => void) => {
-    for (const key of "git rebase main" + "a".repeat(20)) {
-      document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-      await new Promise((next) => setTimeout(next, 40));
-    }
-    done();
-  });
-  await app.offered("Approve and run");
-  assert.equal(await app.offers("Add a note"), true);
-  assert.equal((await pending()).length, 1);
+  for (const text of ["git rebase main" + "a".repeat(12), "and\n", "a b\n", "run it\n", "no\n", "va"]) {
+    await type(text);
+    await app.offered("Approve and run");
+    assert.equal(await app.offers("Add a note"), true, text);
+  }
+  await app.sees("That looked like typing, so nothing was done");
+  const question = { options: ["Yes", "No"], allow_text: true };
+  await company.submit("claude-code", { title: "Asked", question });
+  await app.click("Asked*", "[role=option]");
+  for (const text of ["12 of them\n", "all good\n"]) {
+    await app.offered("Yes");
+    await type(text);
+  }
+  await app.offered("Yes");
+  assert.equal((await pending()).length, 2);
+});
+
+test("A approves when J follows it at once, and the next card is shown", async () => {
+  const { id } = await open("Quick");
+  await submit("After it");
+  await app.sees("After it");
+  await type("aj");
+  await app.sees("After it", "article h2");
+  assert.equal((await company.server.call("GET", `/requests/${id}?wait=30`)).status, "approved");
+});
+
+test("a call that is sent again shows who rejected it, and why", async () => {
+  await company.decide("chloe", await submit("Nagging"), { action: "reject", reason: "Not that file" });
+  await app.stopsSeeing("Nagging", "[role=listbox]");
+  await submit("Again", { arguments: { title: "Nagging" } });
+  await app.click("Again*", "[role=option]");
+  await app.sees("chloe@example.com rejected this very call: “Not that file”", "article");
 });
 
 test("the card stays when another arrives ahead of it, and says who was first", async () => {

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
 import { run, Server, until } from "../support/server.ts";
+import { keptTokens, xdotool } from "../tray/desktop.ts";
 import { App } from "./support/app.ts";
 import { Company } from "./support/company.ts";
 
@@ -27,10 +28,7 @@ test("a clicked invite shows its server, waits for Join, and puts the token in t
   );
 
   const { organization_id } = await company.server.call("GET", "/me");
-  const tokens = await until("the token to reach the keyring", async () => {
-    const { stdout } = await run("secret-tool", ["search", "--all", "service", "Sayso"]);
-    return stdout.match(/sayso_member_\w+/g);
-  });
+  const tokens = await keptTokens();
   const members = await Promise.all(
     tokens.map((token) => company.server.call("GET", "/me", undefined, token).catch(() => ({}))),
   );
@@ -85,6 +83,46 @@ test("with the server stopped and the app restarted, the queue reads, history se
   await app.click("Review");
   await app.click("Approve now");
   await app.sees("Approved by ben@example.com");
+});
+
+test("the list stays under the pointer when the server goes and comes back", async () => {
+  const request = await waiting("Pointed at");
+  await app.sees("Pointed at", "[role=listbox]");
+  const top = () =>
+    app.driver.executeScript(`return document.querySelector("[role=listbox]").getBoundingClientRect().top`);
+  const point = (x: number) =>
+    xdotool("search", "--onlyvisible", "--name", "^Sayso$", "mousemove", "--window", "%1", x, 300);
+  await point(300);
+  await until("the pointer", () => app.driver.executeScript(`return document.querySelector("[role=listbox]:hover")`));
+  const [before, address] = [await top(), new URL(company.server.url).host];
+  await company.server.kill();
+  await app.sees("is offline");
+  assert.equal(await top(), before);
+  await point(100);
+  await until("the banner to take its room", async () => (await top()) !== before);
+  await company.server.serve(address);
+  await company.decide("chloe", request, { action: "reject", reason: "Done" });
+  await app.stopsSeeing("is offline");
+});
+
+test("the organization that was picked is the one shown after a restart", async (t) => {
+  const other = await Server.start();
+  t.after(() => other.stop());
+  const { organization_id: organization } = await other
+    .call("PATCH", "/organization", { name: "Other" })
+    .then(() => other.call("GET", "/me"));
+  await app.launchAgain((await other.call("POST", "/members/ana@example.com/invites")).invite);
+  await app.click("Join");
+  await app.sees("Other", "nav");
+  for (const name of ["Example", "Other"]) {
+    await app.click("Switch organization");
+    await app.click(`${name}*`, "[role=menuitem]");
+    await app.sees(name, "nav .organization");
+    await app.stop();
+    await app.start(`sayso://request/${organization}/req_1_0`);
+    assert.equal(await app.text("nav .organization"), name);
+  }
+  await app.ask({ command: "sign_out", organization });
 });
 
 test("a lowered role takes the arguments and the buttons off the screen", async () => {

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
 
 import { run, until } from "../support/server.ts";
+import { tray } from "../tray/desktop.ts";
 import { App, Key } from "./support/app.ts";
 
 const app = new App();
@@ -30,7 +31,7 @@ after(() => app.stop());
 test("the sample agent acts on each decision made in the popup", async () => {
   await app.click("Start the sample agent");
   await app.sees("Waiting for you: Refund a duplicate charge");
-  await run("xdotool", ["mousemove", "1426", "14", "click", "1"]);
+  await tray.click();
   await app.turnTo("popup");
   await app.sees("order 9007199254740993 amount 10.50");
   await app.click("Approve and run");
@@ -92,4 +93,22 @@ test("a question is answered in free text", async () => {
   await app.fill("Answer", "Marmalade");
   await app.click("Send answer");
   assert.equal((await answered).stdout, "Marmalade\n");
+});
+
+test("the card of a command that was killed while it waited leaves the queue", async () => {
+  const waiting = sayso("run", "--", "touch", "orphan");
+  await app.turnTo("main");
+  await app.sees("touch orphan", "[role=listbox]");
+  waiting.child.kill("SIGKILL");
+  await assert.rejects(waiting);
+  await app.stopsSeeing("touch orphan", "[role=listbox]");
+  await tray.says("Nothing is waiting");
+});
+
+test("Quit first names the agents that it would leave without a server", async () => {
+  await tray.choose("Quit");
+  await app.sees(/Quit Sayso\?.*every call that they make is refused.*terminal/, "[role=dialog]");
+  assert.deepEqual(await app.violations(), []);
+  await app.click("Cancel");
+  await app.stopsSeeing("Quit Sayso?");
 });

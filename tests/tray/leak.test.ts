@@ -7,7 +7,7 @@ import { test } from "node:test";
 
 import { App } from "../desktop/support/app.ts";
 import { Server, until } from "../support/server.ts";
-import { keptTokens, start, tray } from "./desktop.ts";
+import { start, tray } from "./desktop.ts";
 
 const LANES = 20;
 
@@ -20,7 +20,6 @@ test("memory stays flat while requests come and go", async (t) => {
   await setUp.sees(server.url);
   await setUp.click("Join");
   await setUp.sees("Nothing is waiting");
-  await until("the token to reach the keyring", async () => (await keptTokens()).length);
   await setUp.stop();
   const app = start(setUp.environment);
   t.after(() => app.kill("SIGKILL"));

@@ -30,11 +30,11 @@ before(async () => {
   await setUp.sees(server.url);
   await setUp.click("Join");
   await setUp.sees("Nothing is waiting");
-  const failure = await setUp.driver.executeScript(`
-    const ask = (command) => __TAURI_INTERNALS__.invoke("inbox", { command });
-    return ask({ command: "snapshot" }).then(({ settings }) =>
-      ask({ command: "save_settings", settings: { ...settings, notify_arguments: true, start_at_login: true } }));`);
-  assert.equal(failure, null);
+  const { settings } = await setUp.ask({ command: "snapshot" });
+  await setUp.ask({
+    command: "save_settings",
+    settings: { ...settings, notify_arguments: true, start_at_login: true },
+  });
 });
 
 after(async () => {

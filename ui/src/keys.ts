@@ -4,7 +4,7 @@ const REPEATING = new Set(["j", "k", "ArrowDown", "ArrowUp", "Escape", "o"]);
 const isInField = (event: KeyboardEvent) => (event.target as Element).matches("input, textarea, select");
 
 /** On a keyboard with no Latin letters, go by where the key is. */
-const keyOf = ({ code, key }: KeyboardEvent) =>
+export const keyOf = ({ code, key }: KeyboardEvent) =>
   code.startsWith("Key") && /^[^ -~]$/.test(key) ? code.slice(3).toLowerCase() : key;
 
 /** The character of a fresh press that no field or button takes. */

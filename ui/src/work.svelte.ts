@@ -49,14 +49,16 @@ export class Task {
   }
 }
 
-export const toasts = $state<{ id: number; text: string; failed: boolean }[]>([]);
+type Mood = "done" | "doubtful" | "failed";
+
+export const toasts = $state<{ id: number; text: string; mood: Mood }[]>([]);
 let lastToast = 0;
 
-export function toast(text: string, failed = false) {
+export function toast(text: string, mood: Mood = "done") {
   const id = ++lastToast;
   toasts.splice(0, toasts.length - 2);
-  toasts.push({ id, text, failed });
-  if (!failed) setTimeout(() => dismissToast(id), 5000);
+  toasts.push({ id, text, mood });
+  if (mood !== "failed") setTimeout(() => dismissToast(id), 5000);
 }
 
 export function dismissToast(id: number) {
@@ -71,6 +73,6 @@ export async function attempt<T>(action: Promise<T>, done?: string): Promise<T |
     if (done) toast(done);
     return value;
   } catch (error) {
-    toast(failureOf(error).message, true);
+    toast(failureOf(error).message, "failed");
   }
 }

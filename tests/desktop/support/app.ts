@@ -7,11 +7,13 @@ import { once } from "node:events";
 import { appendFileSync, mkdtempSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import axe from "axe-core";
 import { Builder, error, type WebDriver, type WebElement } from "selenium-webdriver";
 import { findFreePort } from "selenium-webdriver/net/portprober.js";
 
+import type { Command, Replies } from "../../../ui/src/generated/index.ts";
 import { run, until } from "../../support/server.ts";
 
 export { Key } from "selenium-webdriver";
@@ -29,6 +31,12 @@ function findControl(selector: string, name: string) {
   };
   const controls = [...scope.querySelectorAll<HTMLInputElement>(selector)];
   return controls.find((control) => isNamed(control) && !control.matches(":disabled, [aria-disabled=true]"));
+}
+
+/** WebDriver can wait for ever on a window that has been hidden. */
+function answered<T>(call: Promise<T>) {
+  const silence = sleep(PATIENCE_SECONDS * 1000, undefined, { ref: false });
+  return Promise.race([call, silence.then(() => Promise.reject(new Error("WebDriver does not answer")))]);
 }
 
 export class App {
@@ -91,6 +99,11 @@ export class App {
   /** Starts the program a second time, which hands its arguments to the one that is running. */
   launchAgain(...args: string[]) {
     return run("sayso-desktop", args, { env: this.environment });
+  }
+
+  /** Gives the inbox a command, as the page would. */
+  ask<C extends Command>(command: C): Promise<Replies[C["command"]]> {
+    return this.driver.executeScript("return __TAURI_INTERNALS__.invoke('inbox', { command: arguments[0] })", command);
   }
 
   /** Sends what follows to this window, once it is on screen. */
@@ -264,8 +277,9 @@ export class App {
       probe().catch((failure) =>
         redrawn.some((kind) => failure instanceof kind) ? undefined : Promise.reject(failure),
       );
-    return until(what, patient, PATIENCE_SECONDS).catch(async (failure) => {
-      throw new Error(`${failure.message}. The window says: ${await this.text().catch(String)}`, { cause: failure });
+    return until(what, () => answered(patient()), PATIENCE_SECONDS).catch(async (failure) => {
+      const text = await answered(this.text()).catch(String);
+      throw new Error(`${what}: ${failure.message}. The window says: ${text}`, { cause: failure });
     });
   }
 }

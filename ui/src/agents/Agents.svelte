@@ -8,6 +8,7 @@
   import type { Agents, CreatedAgent, NewAgent } from "../generated";
   import Dialog from "../parts/Dialog.svelte";
   import Empty from "../parts/Empty.svelte";
+  import Field from "../parts/Field.svelte";
   import Loaded from "../parts/Loaded.svelte";
   import Once, { type Secret } from "../parts/Once.svelte";
   import Page from "../parts/Page.svelte";
@@ -81,9 +82,7 @@
     onsubmit={add}
     onclose={() => (adding = undefined)}
   >
-    <label class="field">
-      <span>Name</span><input class="input" placeholder="billing-agent" spellcheck="false" bind:value={adding.name} />
-    </label>
+    <Field label="Name" placeholder="billing-agent" bind:value={adding.name} />
   </Dialog>
 {/if}
 <Once bind:secret />

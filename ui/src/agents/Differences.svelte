@@ -1,10 +1,10 @@
 <script lang="ts">
-  import { capital } from "../format";
   import type { Policy } from "../generated";
   import { ask } from "../inbox.svelte";
   import Trouble from "../parts/Trouble.svelte";
   import Sentence from "../parts/Sentence.svelte";
   import { Query } from "../work.svelte";
+  import { inEditorsWords } from "./wording";
 
   let { before, after }: { before: Policy; after: Policy } = $props();
   const lines = new Query(() => ask({ command: "differences", before, after }));
@@ -14,7 +14,7 @@
 {#if lines.value}
   <ul class="selectable" aria-label="Changes">
     {#each lines.value as line, index (index)}<li>
-        <Sentence text={/^\S*[_.]/.test(line) ? line : capital(line)} />
+        <Sentence text={inEditorsWords(line)} />
       </li>{:else}<li class="muted">No setting differs</li>{/each}
   </ul>
 {/if}

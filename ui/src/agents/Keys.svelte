@@ -5,6 +5,7 @@
   import Confirm, { type Doubt } from "../parts/Confirm.svelte";
   import Credentials from "../parts/Credentials.svelte";
   import Dialog from "../parts/Dialog.svelte";
+  import Field from "../parts/Field.svelte";
   import Once, { type Secret } from "../parts/Once.svelte";
   import Section from "../parts/Section.svelte";
   import Setting from "../parts/Setting.svelte";
@@ -59,9 +60,7 @@
 
 {#if adding}
   <Dialog title="New key" action="Create key" onsubmit={add} onclose={() => (adding = undefined)}>
-    <label class="field">
-      <span>Name</span><input class="input" placeholder="Where it will be used" bind:value={adding.name} />
-    </label>
+    <Field label="Name" placeholder="Where it will be used" bind:value={adding.name} />
     <label class="row"><input type="checkbox" bind:checked={adding.revoke_others} />Revoke its other keys</label>
   </Dialog>
 {/if}

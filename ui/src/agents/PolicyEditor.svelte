@@ -71,7 +71,7 @@
 
 <Section title="Impact" about="What a call’s own estimate of its impact, from 0 to 100, leads to.">
   {#snippet actions()}
-    {#if agent}<button class="button" onclick={() => (dialog = "try")}><FlaskConical />Try a call</button>{/if}
+    <button class="button" onclick={() => (dialog = "try")}><FlaskConical />Try a call</button>
   {/snippet}
   <div class="panel lines">
     <Bands bind:policy={draft.policy} />
@@ -122,7 +122,7 @@
 {/if}
 
 {#if dialog === "try"}
-  <TryDialog {server} {path} policy={draft.policy} {categories} onclose={() => (dialog = undefined)} />
+  <TryDialog {server} {agent} policy={draft.policy} {categories} onclose={() => (dialog = undefined)} />
 {:else if dialog === "save"}
   <SaveDialog {server} {path} before={saved} after={draft.policy} onsave={save} onclose={() => (dialog = undefined)} />
 {/if}

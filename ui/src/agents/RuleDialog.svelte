@@ -4,6 +4,7 @@
   import { label } from "../format";
   import type { Rule } from "../generated";
   import Dialog from "../parts/Dialog.svelte";
+  import Field from "../parts/Field.svelte";
   import Segments from "../parts/Segments.svelte";
   import Select from "../parts/Select.svelte";
   import { APPROVALS, isConditional, MODES, tidyRule } from "./policy";
@@ -22,35 +23,17 @@
 
 <Dialog title="Rule" wide action="Apply" disabled={!rule.tool.trim()} onsubmit={() => onsave(tidyRule(rule))} {onclose}>
   <div class="row top">
-    <label class="field grow">
-      <span>Tool</span><input
-        class="input mono"
-        placeholder="send_email, or a glob such as read_*"
-        spellcheck="false"
-        bind:value={rule.tool}
-      />
-    </label>
+    <Field label="Tool" grow mono placeholder="send_email, or a glob such as read_*" bind:value={rule.tool} />
     <Segments label="Mode" options={MODES} bind:value={rule.mode} />
   </div>
   <p class="muted">Leave these empty for every call of the tool. Those that you fill in must all match.</p>
   <div class="row">
-    <label class="field grow">
-      <span>Command</span><input
-        class="input mono"
-        placeholder="git status *"
-        spellcheck="false"
-        bind:value={rule.command}
-      />
-    </label>
-    <label class="field grow">
-      <span>Path</span><input class="input mono" placeholder="~/.ssh/**" spellcheck="false" bind:value={rule.path} />
-    </label>
+    <Field label="Command" grow mono placeholder="git status *" bind:value={rule.command} />
+    <Field label="Path" grow mono placeholder="~/.ssh/**" bind:value={rule.path} />
   </div>
-  <label class="field">
-    <span>Condition</span>
-    <input class="input mono" placeholder="arguments.amount <= 50" spellcheck="false" bind:value={rule.when} />
-    <small>In CEL. A missing field or a wrong type never lets a call run.</small>
-  </label>
+  <Field label="Condition" mono placeholder="arguments.amount <= 50" bind:value={rule.when}>
+    In CEL. A missing field or a wrong type never lets a call run.
+  </Field>
   <div class="row">
     <div class="field grow">
       <span>Category</span><Select

@@ -9,6 +9,7 @@
 
   import { capital, count } from "../format";
   import type { Mode, Policy, Rule, UsedTool } from "../generated";
+  import Portion, { PORTION } from "../parts/Portion.svelte";
   import Section from "../parts/Section.svelte";
   import Segments from "../parts/Segments.svelte";
   import Setting from "../parts/Setting.svelte";
@@ -31,10 +32,13 @@
   const unfolded = new SvelteSet<string>();
   const FOLD_OVER = 4;
 
-  const tools = $derived(
-    [...new Set([...used, ...policy.rules].map(({ tool }) => tool))].sort((a, b) => a.localeCompare(b)),
-  );
-  const shown = $derived(tools.filter((tool) => tool.toLowerCase().includes(search.trim().toLowerCase())));
+  const rulesOf = $derived.by(() => {
+    const byTool = new Map<string, Rule[]>([...used, ...policy.rules].map(({ tool }) => [tool, []]));
+    for (const rule of policy.rules) byTool.get(rule.tool)?.push(rule);
+    return byTool;
+  });
+  const tools = $derived([...rulesOf.keys()].sort(new Intl.Collator().compare));
+  const found = $derived(tools.filter((tool) => tool.toLowerCase().includes(search.trim().toLowerCase())));
 
   function replace(old: Rule | undefined, rule?: Rule) {
     const index = old ? policy.rules.indexOf(old) : -1;
@@ -49,6 +53,8 @@
     await check(rule);
     replace(editing, rule);
     unfolded.add(rule.tool);
+    // Among many tools, its row might not be drawn.
+    if (tools.length > PORTION) search = rule.tool;
     editing = undefined;
   }
 </script>
@@ -65,56 +71,63 @@
     <button class="button" onclick={() => (editing = { tool: "", mode: "hold" })}><Plus />Add a rule</button>
   {/snippet}
   <div class="panel lines">
-    {#each shown as tool (tool)}
-      {const rules = $derived(policy.rules.filter((rule) => rule.tool === tool))}
-      {const main = $derived(rules.find((rule) => !isConditional(rule)))}
-      {const others = $derived(rules.filter((rule) => rule !== main))}
-      {const use = $derived(used.find((use) => use.tool === tool))}
-      {const open = $derived(others.length <= FOLD_OVER || unfolded.has(tool))}
-      <div role="group" aria-label={tool}>
-        <div class="row">
-          <div class="row wrap grow facts">
-            <code class="tool"><Untrusted text={tool} /></code>
-            {#if main}<RuleLine rule={main} />{/if}
-            {#if use && use.approved + use.rejected > 0}<span class="muted small">
-                {use.approved} approved, {use.rejected} rejected
-              </span>{/if}
+    <Portion of={found}>
+      {#snippet children(shown)}
+        {#each shown as tool (tool)}
+          {const rules = $derived(rulesOf.get(tool) ?? [])}
+          {const main = $derived(rules.find((rule) => !isConditional(rule)))}
+          {const others = $derived(rules.filter((rule) => rule !== main))}
+          {const use = $derived(used.find((use) => use.tool === tool))}
+          {const open = $derived(others.length <= FOLD_OVER || unfolded.has(tool))}
+          <div role="group" aria-label={tool}>
+            <div class="row">
+              <div class="row wrap grow facts">
+                <code class="tool"><Untrusted text={tool} /></code>
+                {#if main}<RuleLine rule={main} />{/if}
+                {#if use && use.approved + use.rejected > 0}<span class="muted small">
+                    {use.approved} approved, {use.rejected} rejected
+                  </span>{/if}
+              </div>
+              <Segments
+                label="Every call of {tool}"
+                options={[["none", "No rule"], ...MODES]}
+                bind:value={() => main?.mode ?? "none", (mode) => setMode(tool, main, mode)}
+              />
+              <button
+                class="button icon"
+                aria-label="Edit the rule for {tool}"
+                title="Conditions, category and approvals"
+                onclick={() => (editing = main ?? { tool, mode: "run" })}
+              >
+                <SlidersHorizontal />
+              </button>
+            </div>
+            {#if others.length > FOLD_OVER}
+              <button
+                class="row muted small fold"
+                aria-expanded={open}
+                onclick={() => unfolded.delete(tool) || unfolded.add(tool)}
+              >
+                {#if open}<ChevronDown />{:else}<ChevronRight />{/if}{count(others.length, "conditional rule")}
+              </button>
+            {/if}
+            <Portion of={open ? others : []}>
+              {#snippet children(shown)}{#each shown as rule (rule)}
+                  <div class="row conditional">
+                    <span class={["badge", MODE_MOODS[rule.mode]]}>{capital(rule.mode)}</span>
+                    <div class="row wrap grow facts"><RuleLine {rule} /></div>
+                    <button class="button icon" aria-label="Remove this rule" onclick={() => replace(rule)}>
+                      <X />
+                    </button>
+                    <button class="button icon" aria-label="Edit this rule" onclick={() => (editing = rule)}>
+                      <SlidersHorizontal />
+                    </button>
+                  </div>
+                {/each}{/snippet}
+            </Portion>
           </div>
-          <Segments
-            label="Every call of {tool}"
-            options={[["none", "No rule"], ...MODES]}
-            bind:value={() => main?.mode ?? "none", (mode) => setMode(tool, main, mode)}
-          />
-          <button
-            class="button icon"
-            aria-label="Edit the rule for {tool}"
-            title="Conditions, category and approvals"
-            onclick={() => (editing = main ?? { tool, mode: "run" })}
-          >
-            <SlidersHorizontal />
-          </button>
-        </div>
-        {#if others.length > FOLD_OVER}
-          <button
-            class="row muted small fold"
-            aria-expanded={open}
-            onclick={() => unfolded.delete(tool) || unfolded.add(tool)}
-          >
-            {#if open}<ChevronDown />{:else}<ChevronRight />{/if}{count(others.length, "conditional rule")}
-          </button>
-        {/if}
-        {#each open ? others : [] as rule (rule)}
-          <div class="row conditional">
-            <span class={["badge", MODE_MOODS[rule.mode]]}>{capital(rule.mode)}</span>
-            <div class="row wrap grow facts"><RuleLine {rule} /></div>
-            <button class="button icon" aria-label="Remove this rule" onclick={() => replace(rule)}><X /></button>
-            <button class="button icon" aria-label="Edit this rule" onclick={() => (editing = rule)}>
-              <SlidersHorizontal />
-            </button>
-          </div>
-        {/each}
-      </div>
-    {/each}
+        {/each}{/snippet}
+    </Portion>
     <Setting
       name={tools.length ? "Any other tool" : "Every tool"}
       about={tools.length ? undefined : "Tools get a row here once they have been used, or a rule names them."}

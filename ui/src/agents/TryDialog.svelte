@@ -1,8 +1,9 @@
 <!-- @component Shows the verdict that the policy being edited would give a call, and why. -->
 <script lang="ts">
   import { capital, label } from "../format";
-  import type { Policy, Verdict } from "../generated";
+  import type { Agents, Policy, Verdict } from "../generated";
   import Dialog from "../parts/Dialog.svelte";
+  import Field from "../parts/Field.svelte";
   import Select from "../parts/Select.svelte";
   import Trouble from "../parts/Trouble.svelte";
   import Sentence from "../parts/Sentence.svelte";
@@ -11,23 +12,27 @@
 
   interface Props {
     server: Server;
-    path: string;
+    /** With none, the policy is the baseline, and the user picks an agent. */
+    agent?: string;
     policy: Policy;
     categories: string[];
     onclose: () => void;
   }
 
-  let { server, path, policy, categories, onclose }: Props = $props();
+  let { server, agent, policy, categories, onclose }: Props = $props();
   let [tool, typed, category, project, touches] = $state(["", "", "", "", ""]);
   let impact = $state<number | null>(null);
+
+  const agents = new Query(async () => (agent ? [] : (await server.call<Agents>("GET", "agents")).agents));
+  let caller = $derived(agent ?? agents.value?.[0]?.id);
 
   const verdict = new Query(async () => {
     const folder = project.trim() || undefined;
     const context = { project: folder, cwd: folder, paths: touches.trim() ? [touches.trim()] : undefined };
     const request = JSON.stringify({ tool: tool.trim(), impact, categories: category ? [category] : [], context });
     // The arguments are spliced in as typed: a trip through JSON.parse would round their numbers.
-    const body = `{"policy":${JSON.stringify(policy)},"request":${request.slice(0, -1)},"arguments":${typed.trim() || "{}"}}}`;
-    return tool.trim() ? server.call<Verdict>("POST", `${path}/try`, body) : undefined;
+    const body = `{"${agent ? "policy" : "baseline"}":${JSON.stringify(policy)},"request":${request.slice(0, -1)},"arguments":${typed.trim() || "{}"}}}`;
+    return caller && tool.trim() ? server.call<Verdict>("POST", `agents/${caller}/policy/try`, body) : undefined;
   });
 
   function inWords({ status, on_timeout, timeout, approvals_needed }: Verdict): [mood: string, words: string] {
@@ -38,11 +43,21 @@
   }
 </script>
 
-<Dialog title="Try a call" about="Against the policy as you have edited it. Nothing is recorded." wide {onclose}>
+<Dialog
+  title="Try a call"
+  about="Against the {agent ? 'policy' : 'baseline'} as you have edited it. Nothing is recorded."
+  wide
+  {onclose}
+>
   <div class="row">
-    <label class="field grow">
-      <span>Tool</span><input class="input mono" placeholder="issue_refund" spellcheck="false" bind:value={tool} />
-    </label>
+    {#if agents.value?.length}<div class="field">
+        <span>Agent</span><Select
+          label="Agent"
+          options={agents.value.map(({ id, name }) => [id, name] as const)}
+          bind:value={caller}
+        />
+      </div>{/if}
+    <Field label="Tool" grow mono placeholder="issue_refund" bind:value={tool} />
     <label class="field">
       <span>Impact</span><input
         class="input short"
@@ -70,12 +85,8 @@
       bind:value={typed}></textarea>
   </label>
   <div class="row">
-    <label class="field grow">
-      <span>Project folder</span><input class="input mono" spellcheck="false" bind:value={project} />
-    </label>
-    <label class="field grow">
-      <span>Path that it touches</span><input class="input mono" spellcheck="false" bind:value={touches} />
-    </label>
+    <Field label="Project folder" grow mono bind:value={project} />
+    <Field label="Path that it touches" grow mono bind:value={touches} />
   </div>
   <div class="verdict" role="status" aria-label="Verdict">
     {#if verdict.value}
@@ -90,6 +101,8 @@
       <p class="callout">The arguments are not complete JSON yet.</p>
     {:else if verdict.failure}
       <Trouble failure={verdict.failure} />
+    {:else if !caller && agents.value}
+      <p class="callout">A call needs an agent to make it. Create one first.</p>
     {:else}
       <p class="callout">Name a tool to see its verdict.</p>
     {/if}

@@ -2,6 +2,7 @@
   import { moment } from "../format";
   import type { Policy, PolicyVersions } from "../generated";
   import Loaded from "../parts/Loaded.svelte";
+  import Portion from "../parts/Portion.svelte";
   import type { Server } from "../server.svelte";
   import Differences from "./Differences.svelte";
   import SaveDialog from "./SaveDialog.svelte";
@@ -20,26 +21,29 @@
 
 <Loaded {query}>
   {#snippet children({ versions })}
-    <ol class="panel lines">
-      {#each versions as { version, at, by, policy }, index (version)}
-        {const before = $derived(versions[index + 1]?.policy)}
-        <li>
-          <div class="row head">
-            <strong>Version {version}</strong>
-            <span class="muted grow truncate">{by}, {moment(at)}</span>
-            {#if version === current}<span class="badge waiting">In force</span>{:else}<button
-                class="button"
-                onclick={() => (restoring = policy)}
-              >
-                Restore…
-              </button>{/if}
-          </div>
-          {#if before}<Differences {before} after={policy} />{/if}
-        </li>
-      {:else}
-        <li class="muted">No version has been saved yet.</li>
-      {/each}
-    </ol>
+    <Portion of={versions}>
+      {#snippet children(shown)}
+        <ol class="panel lines">
+          {#each shown as { version, at, by, policy }, index (version)}
+            {const before = $derived(versions[index + 1]?.policy)}
+            <li>
+              <div class="row head">
+                <strong>Version {version}</strong>
+                <span class="muted grow truncate">{by}, {moment(at)}</span>
+                {#if version === current}<span class="badge waiting">In force</span>{:else}<button
+                    class="button"
+                    onclick={() => (restoring = policy)}
+                  >
+                    Restore…
+                  </button>{/if}
+              </div>
+              {#if before}<Differences {before} after={policy} />{/if}
+            </li>
+          {:else}
+            <li class="muted">No version has been saved yet.</li>
+          {/each}
+        </ol>{/snippet}
+    </Portion>
   {/snippet}
 </Loaded>
 

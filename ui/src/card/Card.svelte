@@ -193,7 +193,7 @@
 
   <div class="foot">
     {#if card.status === "pending" && !opened.outgoing}
-      <Decide {opened} {guard} bind:rejecting />
+      <Decide {opened} {guard} bind:rejecting {onnext} />
     {:else}
       <Result {opened} armed={guard.armed} {onnext} />
     {/if}

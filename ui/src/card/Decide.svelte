@@ -12,9 +12,17 @@
   import { attempt, Task } from "../work.svelte";
   import Deadline from "./Deadline.svelte";
   import { type Guard, readMs } from "./guard.svelte";
+  import { LoneKey } from "./lone-key.svelte";
   import { offered } from "./offer.svelte";
 
-  let { opened, guard, rejecting = $bindable() }: { opened: Opened; guard: Guard; rejecting: boolean } = $props();
+  interface Props {
+    opened: Opened;
+    guard: Guard;
+    rejecting: boolean;
+    onnext?: () => void;
+  }
+
+  let { opened, guard, rejecting = $bindable(), onnext }: Props = $props();
   const { target, draft: saved } = untrack(() => opened);
   const card = $derived(opened.card);
   const question = $derived(card.question);
@@ -77,19 +85,24 @@
     document.querySelector<HTMLElement>("article")?.focus();
   }
 
-  const digits = Object.fromEntries(
-    [1, 2, 3, 4, 5, 6, 7, 8, 9].map((digit) => [digit, () => answer(question?.options[digit - 1]?.answer)]),
-  );
+  const lone = new LoneKey();
+  const pressed = (key: string) => ({ pressed: lone.waiting === key });
+  const deciding = (key: string, decide: () => unknown) => () => mayApprove && lone.press(key, decide, onnext);
+  const shortcuts = $derived({
+    ...Object.fromEntries(
+      (question?.options.slice(0, 9) ?? []).map((option, index) => [
+        index + 1,
+        deciding(`${index + 1}`, () => answer(option.answer)),
+      ]),
+    ),
+    // In a field, the Enter that ends a stray line would decide.
+    a: question ? () => lone.press("a", () => answerField?.focus()) : deciding("a", approve),
+    r: () => lone.press("r", startRejecting),
+    n: () => lone.press("n", note),
+  });
 </script>
 
-<svelte:window
-  onkeydown={keys({
-    ...digits,
-    a: () => guard.typing || (question ? answerField?.focus() : approve()),
-    r: () => guard.typing || startRejecting(),
-    n: () => guard.typing || note(),
-  })}
-/>
+<svelte:window onkeydown={keys(shortcuts)} />
 
 <!-- svelte-ignore a11y_no_static_element_interactions -->
 <div class="stack decide" oninput={keepDraftSoon} onfocusout={keepDraft} onkeydown={leaveField}>
@@ -133,7 +146,11 @@
     {#if question?.options.length}
       <div class="options" role="group" aria-label="Options">
         {#each question.options as option, index (index)}
-          <button class="button option" aria-disabled={!mayApprove} onclick={() => answer(option.answer)}>
+          <button
+            class={["button option", pressed(`${index + 1}`)]}
+            aria-disabled={!mayApprove}
+            onclick={() => answer(option.answer)}
+          >
             {#if index < 9}<kbd class="muted" aria-hidden="true">{index + 1}</kbd>{/if}
             <span class="grow"><Marked text={option.label} /></span>
             {#if option.is_fallback}<span class="badge">Fallback</span>{/if}
@@ -165,7 +182,7 @@
         bind:value={draft.note}></textarea>
     {/if}
     <div class="row">
-      <button class="button large" aria-keyshortcuts="r" onclick={startRejecting}>
+      <button class={["button large", pressed("r")]} aria-keyshortcuts="r" onclick={startRejecting}>
         Reject…<kbd class="muted" aria-hidden="true">R</kbd>
       </button>
       {#if !noting && opened.may_approve}
@@ -175,7 +192,12 @@
       {/if}
       <span class="grow"></span>
       {#if !question}
-        <button class="button large primary" aria-disabled={!mayApprove} aria-keyshortcuts="a" onclick={approve}>
+        <button
+          class={["button large primary", pressed("a")]}
+          aria-disabled={!mayApprove}
+          aria-keyshortcuts="a"
+          onclick={approve}
+        >
           {isLast ? "Approve and run" : "Approve"}<kbd aria-hidden="true">A</kbd>
         </button>
       {:else if question.allow_text}

@@ -2,8 +2,8 @@
 <script lang="ts">
   import { Virtualizer, type VirtualizerHandle } from "virtua/svelte";
 
-  import { count, number } from "../format";
-  import type { Target } from "../generated";
+  import { count, number, plain } from "../format";
+  import type { Row, Target } from "../generated";
   import { ask } from "../inbox.svelte";
   import Trouble from "../parts/Trouble.svelte";
   import { Query } from "../work.svelte";
@@ -46,6 +46,13 @@
     below = total - start - (fold < top ? 0 : fold >= top + height - 4 ? slots.length : last);
   });
 
+  /** Guessing one line for rows that wrap to many would draw far more of them than fit. */
+  function usualHeight(rows: Row[]) {
+    const first = rows.slice(0, 20);
+    const characters = first.reduce((sum, row) => sum + plain(row.text).length, 0) / first.length;
+    return 2 + 19 * Math.max(1, Math.floor((7 * characters) / (scroller.clientWidth || 420)) || 1);
+  }
+
   function turn(by: number) {
     [start, step] = [start + by * PART, 0];
     scroller.scrollTop = top;
@@ -56,7 +63,14 @@
   {#if fetched.value}
     {const { offset, rows } = $derived(fetched.value)}
     {#key start}
-      <Virtualizer bind:this={list} data={slots} scrollRef={scroller} startMargin={top} itemSize={21} bufferSize={400}>
+      <Virtualizer
+        bind:this={list}
+        data={slots}
+        scrollRef={scroller}
+        startMargin={top}
+        itemSize={usualHeight(rows)}
+        bufferSize={400}
+      >
         {#snippet children(_, index)}<SheetRow row={rows[start + index - offset]} {raw} />{/snippet}
       </Virtualizer>
     {/key}

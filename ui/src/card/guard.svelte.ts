@@ -11,8 +11,6 @@ const PAUSE_MS = 500;
 
 export class Guard {
   armed = $state(false);
-  /** Whether words are being typed at the card, so that no letter may open a field either. */
-  typing = false;
 
   /** `showing` names what is on screen, and is null while that is not yet all there. */
   constructor(showing: () => string | null) {
@@ -25,16 +23,15 @@ export class Guard {
       on(window, "keydown", (event) => {
         const key = looseKey(event);
         if (key === undefined) return;
-        this.typing ||= !/^[ajknrvxX1-9]$/.test(key);
         // A press that is ignored starts the pause again, so that drumming on a key never gets through.
-        if (this.typing || !this.armed) doubt();
+        if (!this.armed || !/^[ajknrvxX1-9]$/.test(key)) doubt();
       }),
     );
     $effect(() => {
       void [app.visits, doubts];
       this.armed = false;
       if (shown === null || !app.visible) return;
-      const timer = setTimeout(() => ([this.armed, this.typing] = [true, false]), PAUSE_MS);
+      const timer = setTimeout(() => (this.armed = true), PAUSE_MS);
       return () => clearTimeout(timer);
     });
   }

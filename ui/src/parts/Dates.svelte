@@ -2,6 +2,7 @@
 <script lang="ts">
   import { date, dayStart } from "../format";
   import Dialog from "./Dialog.svelte";
+  import Field from "../parts/Field.svelte";
   import Select from "./Select.svelte";
 
   let { span = $bindable() }: { span: { from?: string; to?: string } } = $props();
@@ -43,8 +44,8 @@
 {#if picking}
   <Dialog title="Pick days" action="Apply" disabled={!first && !last} onsubmit={pick} onclose={() => (picking = false)}>
     <div class="row">
-      <label class="field grow"><span>First day</span><input class="input" type="date" bind:value={first} /></label>
-      <label class="field grow"><span>Last day</span><input class="input" type="date" bind:value={last} /></label>
+      <Field label="First day" grow type="date" bind:value={first} />
+      <Field label="Last day" grow type="date" bind:value={last} />
     </div>
   </Dialog>
 {/if}

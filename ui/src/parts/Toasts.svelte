@@ -7,9 +7,11 @@
 </script>
 
 <div class="toasts stack" role="status">
-  {#each toasts as { id, text, failed } (id)}
+  {#each toasts as { id, text, mood } (id)}
     <div class="toast row">
-      {#if failed}<CircleAlert class="bad inked" />{:else}<CircleCheck class="good inked" />{/if}
+      {#if mood !== "done"}<CircleAlert class={["inked", mood === "failed" ? "bad" : "unsure"]} />{:else}<CircleCheck
+          class="good inked"
+        />{/if}
       <span class="grow selectable">{text}</span>
       <button class="button icon" aria-label="Dismiss" onclick={() => dismissToast(id)}><X /></button>
     </div>

@@ -7,9 +7,11 @@
   import Confirm, { type Doubt } from "../parts/Confirm.svelte";
   import Credentials from "../parts/Credentials.svelte";
   import Dialog from "../parts/Dialog.svelte";
+  import Field from "../parts/Field.svelte";
   import Loaded from "../parts/Loaded.svelte";
   import Once, { type Secret } from "../parts/Once.svelte";
   import Page from "../parts/Page.svelte";
+  import Portion from "../parts/Portion.svelte";
   import Select from "../parts/Select.svelte";
   import Untrusted from "../parts/Untrusted.svelte";
   import type { Server } from "../server.svelte";
@@ -85,51 +87,58 @@
   {/snippet}
   <Loaded {query}>
     {#snippet children({ members })}
-      <div class="panel">
-        <table class="table">
-          <thead>
-            <tr>
-              <th>Member</th><th>Role</th><th>Groups</th><th>Access</th><th><span class="unseen">Actions</span></th>
-            </tr>
-          </thead>
-          <tbody>
-            {#each members.filter(matches) as { id, email, role, groups, away_until, devices, invites } (id)}
-              <tr>
-                <td class="wide">
-                  <div class="row">
-                    <span class="avatar" aria-hidden="true">{initial(email)}</span>
-                    <span class="truncate"><Untrusted text={email} /></span>
-                    {#if id === server.account?.me.id}<span class="badge">You</span>{/if}
-                    {#if away_until && Date.parse(away_until) > now()}<span
-                        class="badge"
-                        title="Until {date(away_until)}"
-                      >
-                        Away
-                      </span>{/if}
-                  </div>
-                </td>
-                <td class="truncate">{label(role)}</td>
-                <td>
-                  <div class="row wrap groups">
-                    {#each groups as group (group)}<span class="badge"><Untrusted text={group} /></span>{/each}
-                  </div>
-                </td>
-                <td class="muted truncate">
-                  {devices.length ? count(devices.length, "device") : invites.length ? "Invited" : "None"}
-                </td>
-                <td class="end">
-                  <button
-                    class="button"
-                    aria-label="Edit {email}"
-                    onclick={() => (form = { id, email, role, groups: groups.join(", ") })}
-                  >
-                    Edit
-                  </button>
-                </td>
-              </tr>
-            {/each}
-          </tbody>
-        </table>
+      <div class="stack">
+        <Portion of={members.filter(matches)}>
+          {#snippet children(shown)}
+            <div class="panel">
+              <table class="table">
+                <thead>
+                  <tr>
+                    <th>Member</th><th>Role</th><th>Groups</th><th>Access</th><th>
+                      <span class="unseen">Actions</span>
+                    </th>
+                  </tr>
+                </thead>
+                <tbody>
+                  {#each shown as { id, email, role, groups, away_until, devices, invites } (id)}
+                    <tr>
+                      <td class="wide">
+                        <div class="row">
+                          <span class="avatar" aria-hidden="true">{initial(email)}</span>
+                          <span class="truncate"><Untrusted text={email} /></span>
+                          {#if id === server.account?.me.id}<span class="badge">You</span>{/if}
+                          {#if away_until && Date.parse(away_until) > now()}<span
+                              class="badge"
+                              title="Until {date(away_until)}"
+                            >
+                              Away
+                            </span>{/if}
+                        </div>
+                      </td>
+                      <td class="truncate">{label(role)}</td>
+                      <td>
+                        <div class="row wrap groups">
+                          {#each groups as group (group)}<span class="badge"><Untrusted text={group} /></span>{/each}
+                        </div>
+                      </td>
+                      <td class="muted truncate">
+                        {devices.length ? count(devices.length, "device") : invites.length ? "Invited" : "None"}
+                      </td>
+                      <td class="end">
+                        <button
+                          class="button"
+                          aria-label="Edit {email}"
+                          onclick={() => (form = { id, email, role, groups: groups.join(", ") })}
+                        >
+                          Edit
+                        </button>
+                      </td>
+                    </tr>
+                  {/each}
+                </tbody>
+              </table>
+            </div>{/snippet}
+        </Portion>
       </div>
     {/snippet}
   </Loaded>
@@ -144,26 +153,16 @@
     onclose={() => (form = undefined)}
   >
     {#if !form.id}
-      <label class="field">
-        <span>Email</span><input
-          class="input"
-          inputmode="email"
-          placeholder="ana@example.com"
-          spellcheck="false"
-          bind:value={form.email}
-        />
-      </label>
+      <Field label="Email" inputmode="email" placeholder="ana@example.com" bind:value={form.email} />
     {/if}
     <div class="field">
       <span>Role</span><Select label="Role" options={ROLES} bind:value={form.role} /><small>
         {ROLE_WORDS[form.role]}
       </small>
     </div>
-    <label class="field">
-      <span>Groups</span>
-      <input class="input" placeholder="None" spellcheck="false" bind:value={form.groups} />
-      <small>Separated by commas. An agent can be limited to a group, or notify it first.</small>
-    </label>
+    <Field label="Groups" placeholder="None" bind:value={form.groups}>
+      Separated by commas. An agent can be limited to a group, or notify it first.
+    </Field>
     {#if member}
       {const onrevoke = $derived((credential: Credential) => revoke(member, credential))}
       {#if member.devices.length + member.invites.length}

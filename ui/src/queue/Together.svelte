@@ -6,10 +6,11 @@
 
   import { Guard, readMs, wasSeen } from "../card/guard.svelte";
   import { count } from "../format";
-  import type { Listed, Opened } from "../generated";
+  import type { Listed } from "../generated";
   import { app, ask, keyOf } from "../inbox.svelte";
   import { submitOnEnter } from "../keys";
   import Dialog from "../parts/Dialog.svelte";
+  import Portion from "../parts/Portion.svelte";
   import { Query } from "../work.svelte";
   import RequestRow from "./RequestRow.svelte";
 
@@ -17,19 +18,20 @@
 
   const fetched = new Query(() => {
     void app.revision;
-    return Promise.all([...checked.values()].map(({ target }) => ask({ command: "card", target })));
+    const targets = [...checked.values()].map(({ target }) => target);
+    return ask({ command: "undecided", targets }).then((open) => ({ targets, open }));
   });
-  const isOpen = ({ may_reject, outgoing }: Opened) => may_reject && !outgoing;
-  const cards = $derived(fetched.value?.filter((opened) => isOpen(opened) && checked.has(keyOf(opened.target))) ?? []);
+  const requests = $derived(fetched.value?.open.filter(({ target }) => checked.has(keyOf(target))) ?? []);
   $effect(() => {
-    const ended = fetched.value?.filter((opened) => !isOpen(opened));
-    untrack(() => ended?.forEach(({ target }) => checked.delete(keyOf(target))));
+    const open = new Set(fetched.value?.open.map(({ target }) => keyOf(target)));
+    const ended = fetched.value?.targets.map(keyOf).filter((key) => !open.has(key));
+    untrack(() => ended?.forEach((key) => checked.delete(key)));
   });
 
-  const unseen = $derived(cards.filter(({ card }) => !wasSeen(card.digest)).length);
+  const unseen = $derived(requests.filter(({ digest }) => !wasSeen(digest)).length);
   const whyNot = $derived.by(() => {
-    if (cards.some(({ card }) => card.question)) return "A question is answered on its own card.";
-    if (cards.some((opened) => !opened.may_approve)) return "You may not approve every one of these.";
+    if (requests.some(({ is_question }) => is_question)) return "A question is answered on its own card.";
+    if (requests.some(({ may_approve }) => !may_approve)) return "You may not approve every one of these.";
     return unseen
       ? `To approve, first open the ${unseen === 1 ? "one" : unseen} that you have not read to the end.`
       : "";
@@ -37,12 +39,12 @@
 
   let action = $state<"approve" | "reject">();
   let reason = $state("");
-  const guard = new Guard(() => (action ? cards.map(({ card }) => card.digest).join() : null));
+  const guard = new Guard(() => (action ? requests.map(({ digest }) => digest).join() : null));
 
   async function decide() {
     if (!action) return;
     const shared = { action, reason: action === "reject" ? reason : null, answer: null };
-    const decisions = cards.map(({ target, card: { digest } }) => ({
+    const decisions = requests.map(({ target, digest }) => ({
       target,
       decision: { ...shared, digest, read_ms: readMs(digest) },
     }));
@@ -58,7 +60,11 @@
     <button class="button icon" aria-label="Untick all" onclick={() => checked.clear()}><X /></button>
     <strong class="grow numeric">{checked.size}</strong>
     <button class="button" onclick={() => (action = "reject")}>Reject all…</button>
-    <button class="button" disabled={whyNot !== "" || cards.length < checked.size} onclick={() => (action = "approve")}>
+    <button
+      class="button"
+      disabled={whyNot !== "" || requests.length < checked.size}
+      onclick={() => (action = "approve")}
+    >
       Approve all…
     </button>
   </div>
@@ -67,7 +73,7 @@
 {#if action}
   {const verb = $derived(action === "reject" ? "Reject" : "Approve and run")}
   <Dialog
-    title="{verb} {count(cards.length, 'request')}"
+    title="{verb} {count(requests.length, 'request')}"
     action={verb}
     danger={action === "reject"}
     disabled={!guard.armed || (action === "reject" ? !reason.trim() : whyNot !== "")}
@@ -84,9 +90,11 @@
         bind:value={reason}
         onkeydown={submitOnEnter}></textarea>
     {/if}
-    <ul class="panel lines">
-      {#each checked as [key, row] (key)}<li><RequestRow {row} /></li>{/each}
-    </ul>
+    <Portion of={[...checked]}>
+      {#snippet children(shown)}<ul class="panel lines">
+          {#each shown as [key, row] (key)}<li><RequestRow {row} /></li>{/each}
+        </ul>{/snippet}
+    </Portion>
   </Dialog>
 {/if}
 

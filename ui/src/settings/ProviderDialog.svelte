@@ -6,6 +6,7 @@
   import { names } from "../format";
   import type { NewProvider, Provider, Role } from "../generated";
   import Dialog from "../parts/Dialog.svelte";
+  import Field from "../parts/Field.svelte";
   import Select from "../parts/Select.svelte";
   import Span from "../parts/Span.svelte";
   import { ROLES } from "../people/roles";
@@ -43,39 +44,20 @@
   onsubmit={save}
   {onclose}
 >
-  <label class="field">
-    <span>Issuer</span><input
-      class="input mono"
-      placeholder="https://login.example.com"
-      spellcheck="false"
-      bind:value={form.issuer}
-    />
-  </label>
+  <Field label="Issuer" mono placeholder="https://login.example.com" bind:value={form.issuer} />
   <div class="row">
-    <label class="field grow">
-      <span>Client ID</span><input class="input mono" spellcheck="false" bind:value={form.client_id} />
-    </label>
-    <label class="field grow">
-      <span>Client secret</span><input
-        class="input"
-        type="password"
-        placeholder={saved ? "Unchanged" : "None"}
-        bind:value={form.client_secret}
-      />
-    </label>
+    <Field label="Client ID" grow mono bind:value={form.client_id} />
+    <Field
+      label="Client secret"
+      grow
+      type="password"
+      placeholder={saved ? "Unchanged" : "None"}
+      bind:value={form.client_secret}
+    />
   </div>
   <div class="row">
-    <label class="field grow">
-      <span>Scopes</span><input
-        class="input mono"
-        placeholder="Automatic"
-        spellcheck="false"
-        bind:value={form.scopes}
-      />
-    </label>
-    <label class="field grow">
-      <span>Groups claim</span><input class="input mono" spellcheck="false" bind:value={form.groups_claim} />
-    </label>
+    <Field label="Scopes" grow mono placeholder="Automatic" bind:value={form.scopes} />
+    <Field label="Groups claim" grow mono bind:value={form.groups_claim} />
     <div class="field">
       <span>Check access every</span><Span
         label="Check access every"

@@ -9,6 +9,7 @@
   import Confirm, { type Doubt } from "../parts/Confirm.svelte";
   import Dialog from "../parts/Dialog.svelte";
   import Empty from "../parts/Empty.svelte";
+  import Field from "../parts/Field.svelte";
   import Loaded from "../parts/Loaded.svelte";
   import Once, { type Secret } from "../parts/Once.svelte";
   import Section from "../parts/Section.svelte";
@@ -43,7 +44,7 @@
 
   async function test({ id }: Webhook) {
     const result = await attempt(server.change<WebhookTest>("POST", `webhooks/${id}/test`));
-    if (result) toast(capital(result.detail), !result.delivered);
+    if (result) toast(capital(result.detail), result.delivered ? "done" : "failed");
   }
 
   const remove = ({ id }: Webhook) =>
@@ -110,14 +111,7 @@
     onsubmit={save}
     onclose={() => (form = undefined)}
   >
-    <label class="field">
-      <span>Address</span><input
-        class="input mono"
-        placeholder="https://chat.example.com/hooks/sayso"
-        spellcheck="false"
-        bind:value={form.url}
-      />
-    </label>
+    <Field label="Address" mono placeholder="https://chat.example.com/hooks/sayso" bind:value={form.url} />
     <div class="field">
       <span>Form</span><Select
         label="Form"
@@ -129,16 +123,14 @@
         bind:value={form.format}
       />
     </div>
-    <label class="field">
-      <span>Events</span>
-      <input
-        class="input mono"
-        placeholder={form.format === "slack" ? "request.submitted" : "request.*"}
-        spellcheck="false"
-        bind:value={form.events}
-      />
-      <small>Separated by commas, such as request.approved, member.* or *.</small>
-    </label>
+    <Field
+      label="Events"
+      mono
+      placeholder={form.format === "slack" ? "request.submitted" : "request.*"}
+      bind:value={form.events}
+    >
+      Separated by commas, such as request.approved, member.* or *.
+    </Field>
   </Dialog>
 {/if}
 <Once bind:secret />

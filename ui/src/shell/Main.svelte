@@ -3,32 +3,31 @@
 
   import Agents from "../agents/Agents.svelte";
   import Audit from "../audit/Audit.svelte";
-  import { count } from "../format";
   import type { Place } from "../generated";
   import { app, ask } from "../inbox.svelte";
   import Insights from "../insights/Insights.svelte";
   import { keys, overlayIsOpen } from "../keys";
-  import Dialog from "../parts/Dialog.svelte";
   import Toasts from "../parts/Toasts.svelte";
   import People from "../people/People.svelte";
   import History from "../queue/History.svelte";
   import Inbox from "../queue/Inbox.svelte";
   import { Server } from "../server.svelte";
+  import { changeSettings } from "../settings/local";
   import Settings from "../settings/Settings.svelte";
   import Banners from "./Banners.svelte";
   import Join from "./Join.svelte";
   import { pagesFor, type PageName } from "./pages";
+  import Quit from "./Quit.svelte";
   import Shortcuts from "./Shortcuts.svelte";
   import Sidebar from "./Sidebar.svelte";
   import Welcome from "./Welcome.svelte";
 
-  let chosen = $state("");
   let wanted = $state<PageName>("Inbox");
   let place = $state.raw<Place>({ page: "inbox" });
   let asked = $state.raw<Extract<Place, { page: "join" | "quit" }>>();
   let helping = $state(false);
 
-  const account = $derived(app.account(chosen) ?? app.accounts[0]);
+  const account = $derived(app.account(app.snapshot.settings.organization ?? "") ?? app.accounts[0]);
   const organization = $derived(account?.me.organization_id);
   const pages = $derived(account ? pagesFor(account).map(({ name }) => name) : []);
   const page = $derived(pages.includes(wanted) ? wanted : (pages[0] ?? "Settings"));
@@ -47,6 +46,7 @@
     untrack(() => visit(app.snapshot.main.place));
   });
 
+  const switchTo = (organization: string) => changeSettings({ organization });
   const join = () => visit({ page: "join", invite: "" });
 
   async function search() {
@@ -67,14 +67,7 @@
 
 <div class="frame">
   {#if account}
-    <Sidebar
-      {account}
-      {page}
-      onpage={turnTo}
-      onswitch={(next) => (chosen = next)}
-      onjoin={join}
-      onhelp={() => (helping = true)}
-    />
+    <Sidebar {account} {page} onpage={turnTo} onswitch={switchTo} onjoin={join} onhelp={() => (helping = true)} />
   {/if}
   <main class={{ framed: account }}>
     <Banners onvisit={visit} />
@@ -108,28 +101,12 @@
   {#key asked}
     <Join
       invite={asked.invite}
-      onjoined={(joined) => ([chosen, asked] = [joined, undefined])}
+      onjoined={(joined) => ((asked = undefined), switchTo(joined))}
       onclose={() => (asked = undefined)}
     />
   {/key}
 {:else if asked?.page === "quit"}
-  <Dialog
-    title="Quit Sayso?"
-    action="Quit"
-    danger
-    onsubmit={() => ask({ command: "quit" })}
-    onclose={() => (asked = undefined)}
-  >
-    {#if asked.agents.length}
-      <p>
-        These agents use the server inside this app. Until you start it again, every call that they make is refused.
-      </p>
-      <ul class="panel lines">
-        {#each asked.agents as agent (agent)}<li><bdi>{agent}</bdi></li>{/each}
-      </ul>
-    {/if}
-    {#if asked.unsent}<p>{count(asked.unsent, "decision")} will stay unsent until the next start.</p>{/if}
-  </Dialog>
+  <Quit agents={asked.agents} unsent={asked.unsent} onclose={() => (asked = undefined)} />
 {:else if helping}
   <Shortcuts onclose={() => (helping = false)} />
 {/if}
