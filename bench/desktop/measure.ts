@@ -1,30 +1,20 @@
-// Every figure of the desktop, on the real app. FIRST_SYNC and CACHED set the two sizes of history.
+// The desktop in the tray, and its history, on the real app. FIRST_SYNC and CACHED set the two sizes of history.
 // Close other programs that use WebKitGTK first: sharing its libraries with them makes the memory look smaller.
 
-import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { App } from "../../tests/desktop/support/app.ts";
 import { until } from "../../tests/support/server.ts";
 import { Calls, MAIN, start, tray, windows } from "../../tests/tray/desktop.ts";
-import { Cluster, figure, inParallel, quantile } from "../support/cluster.ts";
+import { Cluster, inParallel } from "../support/cluster.ts";
 import { cpu, memory, now, pixel } from "./probes.ts";
+import { finish, report } from "./report.ts";
 
 const FIRST_SYNC = Number(process.env.FIRST_SYNC ?? 100_000);
 const CACHED = Number(process.env.CACHED ?? 1_000_000);
 /** Longer than the popup outlives an empty queue. */
 const LINGER_MS = 13_000;
-
-const rows: Record<string, { measured: number; worst?: number; target?: string }> = {};
-function report(name: string, target: string, ...values: number[]) {
-  rows[name] = {
-    measured: figure(quantile(values, 0.5)),
-    ...(values.length > 1 && { worst: figure(Math.max(...values)) }),
-    target,
-  };
-  console.error(name, JSON.stringify(rows[name]));
-}
 
 const cluster = await Cluster.start("sqlite");
 const admin = cluster.as(cluster.found());
@@ -61,10 +51,8 @@ function grow(from: number, to: number) {
 }
 
 const window = new App();
-const ask = <T>(command: object) =>
-  window.driver.executeScript<T>("return __TAURI_INTERNALS__.invoke('inbox', { command: arguments[0] })", command);
 const isCached = async (text: string) =>
-  (await ask<{ total: number }>({ command: "history", filter: { text }, offset: 0, limit: 1 })).total > 0;
+  (await window.ask({ command: "history", filter: { text }, offset: 0, limit: 1 })).total > 0;
 
 async function firstSync() {
   await grow(0, FIRST_SYNC);
@@ -195,15 +183,6 @@ const ANSWERS = `return (async (text, times = []) => {
   return times;
 })(arguments[0])`;
 
-/** Runs in the window: clicks a row, and times it until the frame that shows the card's rows. */
-async function open(title: string, shown: string, done: (time: number) => void) {
-  const began = performance.now();
-  [...document.querySelectorAll<HTMLElement>("[role=option]")].find((row) => row.textContent?.includes(title))?.click();
-  while (!document.querySelector("article [aria-label=Arguments]")?.textContent?.includes(shown))
-    await new Promise(requestAnimationFrame);
-  setTimeout(() => done(performance.now() - began));
-}
-
 async function inTheWindow() {
   // Any link opens the main window, without which WebDriver cannot connect.
   await window.start("sayso://request/org_0000000000000000/req_1_0");
@@ -224,30 +203,10 @@ async function inTheWindow() {
   report(`a search keystroke over ${CACHED}: the inbox alone, ms`, "< 30", ...answers);
   report(`a search keystroke over ${CACHED}: its reply, ms`, "< 30", ...keystrokes.map(([reply]) => reply ?? NaN));
   report(`a search keystroke over ${CACHED}: drawn, ms`, "", ...keystrokes.map(([, drawn]) => drawn ?? NaN));
-
-  await window.click("Inbox*");
-  await agent("POST", "/v1/requests", { title: "Small" });
-  const openings = [];
-  for (let round = 0; round < 5; round++) {
-    const content = Array.from({ length: 147_000 }, (_, line) =>
-      `round ${round} line ${line}`.padEnd(55, " of text"),
-    ).join("\n");
-    assert.ok(JSON.stringify(content).length > 7.9 * 2 ** 20);
-    await agent("POST", "/v1/requests", {
-      tool: "write_file",
-      title: `Large ${round}`,
-      arguments: { path: "/srv/big.txt", content },
-    });
-    await window.sees(`Large ${round}`);
-    await sleep(1500);
-    openings.push(await window.driver.executeAsyncScript<number>(open, `Large ${round}`, `round ${round} line 3`));
-  }
-  report("opening an 8 MiB request, ms", "< 200", ...openings);
   await window.stop();
 }
 
 await firstSync();
 await inTheTray();
 await inTheWindow();
-console.table(rows);
-process.exit(0);
+finish();
