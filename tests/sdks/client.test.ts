@@ -37,7 +37,9 @@ test("a guarded function gets its own types back, as they were when it asked", a
 });
 
 test("what cannot be shown does not run", async () => {
-  for (const value of [NaN, new Map(), never, "\ud800", "x".repeat(8 << 20)]) {
+  const loop: unknown[] = [];
+  loop.push(loop);
+  for (const value of [loop, NaN, new Map(), never, "\ud800", "x".repeat(8 << 20)]) {
     await assert.rejects(sayso.guard("read_it", never)({ value }), { name: "Refused" });
   }
   await assert.rejects(sayso.permit("read_it", {}, { impakt: 99 } as object), /impakt/);

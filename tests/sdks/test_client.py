@@ -1,4 +1,5 @@
 import asyncio
+import multiprocessing
 import os
 import socket
 import subprocess
@@ -72,6 +73,16 @@ def test_what_cannot_be_shown_does_not_run(sayso, value):
         sayso.guard("read_it")(lambda value: pytest.fail("it ran"))(value)
 
 
+def test_what_holds_itself_or_is_too_deep_does_not_run(sayso):
+    loop, deep = [], []
+    loop.append(loop)
+    for _ in range(5000):
+        deep = [deep]
+    for value in [loop, deep]:
+        with pytest.raises(Refused, match="Nothing ran"):
+            sayso.permit("read_it", value)
+
+
 def test_a_misspelt_field_is_an_error(sayso):
     with pytest.raises(Refused, match="impakt"):
         sayso.permit("read_it", impakt=99)
@@ -109,6 +120,23 @@ def test_another_process_resumes_by_id(sayso, reviewer):
     env = os.environ | {"SAYSO_URL": reviewer.url, "SAYSO_TOKEN": reviewer.key}
     assert subprocess.check_output([sys.executable, "-c", code], env=env) == b"9007199254740993 10.50\n"
     assert reviewer.outcome(request)["result"] == "succeeded"
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_forked_workers_each_get_the_replies_to_their_own_calls(reviewer):
+    sayso = Sayso(reviewer.url, reviewer.key, patience=5)
+    sayso.submit("read_it")
+
+    def work(tool, status):
+        assert {sayso.submit(tool, {"n": n}).status for n in range(30)} == {status}
+
+    fork = multiprocessing.get_context("fork")
+    workers = [fork.Process(target=work, args=call) for call in [("read_it", "allowed"), ("wipe", "pending")] * 2]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    assert [worker.exitcode for worker in workers] == [0] * 4
 
 
 def test_of_twenty_workers_one_runs(sayso, reviewer):

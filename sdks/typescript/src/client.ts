@@ -1,4 +1,5 @@
 import { Gate } from "./gate.ts";
+import { stringify } from "./json.ts";
 import { Transport } from "./transport.ts";
 import type { About, Permit, Request, Result, Waiting } from "./types.ts";
 
@@ -62,8 +63,8 @@ export class Sayso {
   }
 
   /** Stores a request and returns at once. Any process with this agent's key can `resume` it. */
-  submit(tool: string, args?: unknown, about?: About): Promise<Request> {
-    return this.#gate.submit({ ...this.#about, ...about }, { tool, arguments: args });
+  async submit(tool: string, args?: unknown, about?: About): Promise<Request> {
+    return this.#gate.submit({ ...this.#about, ...about }, { tool }, stringify(args));
   }
 
   /** Waits for a submitted request, and calls `fn` with its approved arguments. */

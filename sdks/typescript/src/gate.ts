@@ -26,13 +26,14 @@ export class Gate {
     this.#transport = transport;
   }
 
-  async submit(about: About, fields: object): Promise<Request> {
+  /** `args` is JSON already, since writing it is most of what a large call costs. */
+  async submit(about: About, fields: object, args?: string): Promise<Request> {
     const { key = randomUUID(), requestedBy, onPending, signal, ...rest } = about;
     const context = { host: hostname(), cwd: process.cwd() };
-    const body = { key, context, requested_by: requestedBy, ...rest, timeout: undefined, ...fields };
-    const { id, status, because, deadline } = await this.#transport.post({ path: "", body, is: isRequest, signal });
-    const request = { id, status, because, deadline };
-    if (status === "pending") await onPending?.(request);
+    const head = stringify({ key, context, requested_by: requestedBy, ...rest, timeout: undefined, ...fields });
+    const body = args === undefined ? head : `${head.slice(0, -1)},"arguments":${args}}`;
+    const request = requestIn(await this.#transport.post({ path: "", body, is: isRequest, signal }));
+    if (request.status === "pending") await onPending?.(request);
     return request;
   }
 
@@ -40,7 +41,7 @@ export class Gate {
     // A copy, since the caller may change its own while the reviewer reads.
     const text = stringify(args);
     const shown = like(parse(text), args);
-    const { id, status } = await this.submit(about, { ...attended(about), tool, arguments: shown });
+    const { id, status } = await this.submit(about, { ...attended(about), tool }, text);
     // A caller's own key may be sent twice, and only a claim makes sure that it runs once.
     if (status === "allowed" && about.key === undefined) return { id, arguments: shown };
     const claimant = randomUUID();
@@ -63,24 +64,24 @@ export class Gate {
 
   async report({ id, claimant }: Permit, failure?: { error: unknown }): Promise<void> {
     const text = failure && Buffer.from(String(failure.error).slice(0, 2000)).toString();
-    const body = { claimant, result: failure ? "failed" : "succeeded", text };
+    const body = stringify({ claimant, result: failure ? "failed" : "succeeded", text });
     await this.#transport.post({ path: at(id, "outcome"), body, is: isRequest }).catch((error: Error) => {
       // The tool has run, and throwing now would invite a retry.
       process.emitWarning(`Request ${id} ran, but its outcome was not recorded (${error.name}).`, "SaysoWarning");
     });
   }
 
-  withdraw(id: string, retryFor?: number): Promise<Request> {
-    return this.#transport.post({ path: at(id, "withdraw"), is: isRequest, retryFor });
+  async withdraw(id: string, retryFor?: number): Promise<Request> {
+    return requestIn(await this.#transport.post({ path: at(id, "withdraw"), is: isRequest, retryFor }));
   }
 
   async #result(id: string, claimant: string, { timeout = Infinity, signal }: Waiting): Promise<Result> {
-    const end = now() + timeout;
+    const [end, body] = [now() + timeout, stringify({ claimant })];
     for (;;) {
       const wait = Math.ceil(Math.min(POLL_SECONDS, Math.max(0, end - now())));
       const retryFor = Math.max(BRIEFLY_SECONDS, end - now());
       const path = at(id, `claim?wait=${wait}`);
-      const result = await this.#transport.post({ path, body: { claimant }, is: isResult, wait, retryFor, signal });
+      const result = await this.#transport.post({ path, body, is: isResult, parse, wait, retryFor, signal });
       if (result.status !== "pending") return result;
       if (now() >= end) throw new StillPending(result.message);
       // Only matters when something in between answers without waiting.
@@ -104,6 +105,11 @@ export class Gate {
 /** With a lease, the request leaves the queue even when this process is killed. */
 function attended({ timeout = Infinity }: Waiting) {
   return { lease: LEASE, gives_up_at: Number.isFinite(timeout) ? new Date(Date.now() + timeout * 1000) : undefined };
+}
+
+/** Leaves out the rest of the reply, whose numbers were not read exactly. */
+function requestIn({ id, status, because, deadline }: Request): Request {
+  return { id, status, because, deadline };
 }
 
 function permitIn(result: Result, id: string, claimant: string): Permit {

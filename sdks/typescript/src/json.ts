@@ -37,13 +37,20 @@ export class Decimal {
 
 /** Writes a `bigint` or a `Decimal` as a number, digit for digit. Refuses what JSON would silently drop. */
 export function stringify(value: unknown): string {
-  const marked = JSON.stringify(value ?? null, function (this: Record<string, unknown>, key, item: unknown) {
+  function mark(this: Record<string, unknown>, key: string, item: unknown) {
     const given = this[key];
     if (typeof given === "bigint" || given instanceof Decimal) return MARK + given.toString();
     if (isLostInJson(item)) throw new Refused("invalid", `the value of "${key}" cannot be shown to a reviewer as JSON`);
     return item;
-  });
-  return marked.replace(MARKED, "$1");
+  }
+  try {
+    return JSON.stringify(value ?? null, mark).replace(MARKED, "$1");
+  } catch (error) {
+    // Such as a value that holds itself.
+    throw error instanceof Refused
+      ? error
+      : new Refused("invalid", `this cannot be shown to a reviewer as JSON: ${error}`);
+  }
 }
 
 function isLostInJson(item: unknown): boolean {
@@ -58,19 +65,27 @@ export function parse(text: string): unknown {
     if (colon) keys += 1;
     return number && String(Number(number)) !== number ? `"${MARK}${number}"` : token;
   });
-  let value: unknown;
-  try {
-    value = JSON.parse(marked, function (this: unknown, _key, item: unknown) {
-      if (!Array.isArray(this)) keys -= 1;
-      if (typeof item !== "string" || !item.startsWith(MARK)) return item;
+  // A reviver would do this walk at several times the cost.
+  const unmarked = (item: unknown): unknown => {
+    if (Array.isArray(item)) {
+      for (let index = 0; index < item.length; index++) item[index] = unmarked(item[index]);
+    } else if (isObject(item)) {
+      const names = Object.keys(item);
+      keys -= names.length;
+      for (const name of names) item[name] = unmarked(item[name]);
+    } else if (typeof item === "string" && item.startsWith(MARK)) {
       const number = item.slice(MARK.length);
       return /^-?[1-9]\d*$/.test(number) ? BigInt(number) : new Decimal(number);
-    });
+    }
+    return item;
+  };
+  let value: unknown;
+  try {
+    value = unmarked(JSON.parse(marked));
   } catch {
     throw new Refused("malformed", "this is not JSON");
   }
-  // The parser also visits the whole value, under an empty key.
-  if (keys !== -1) throw new Refused("invalid", "a duplicate key: two parsers could read it differently");
+  if (keys !== 0) throw new Refused("invalid", "a duplicate key: two parsers could read it differently");
   return value;
 }
 
@@ -79,8 +94,10 @@ export function like<T>(value: unknown, model: T): T {
   if (typeof model === "bigint") return BigInt(String(value)) as T;
   if (model instanceof Decimal) return new Decimal(String(value)) as T;
   if (model instanceof Date) return new Date(String(value)) as T;
-  if (isObject(value) && isObject(model)) {
-    for (const key of Object.keys(value)) if (!Object.isFrozen(value)) value[key] = like(value[key], model[key]);
+  if (Array.isArray(value) && Array.isArray(model)) {
+    for (let index = 0; index < value.length; index++) value[index] = like(value[index], model[index]);
+  } else if (isObject(value) && isObject(model) && !(value instanceof Decimal)) {
+    for (const key of Object.keys(value)) value[key] = like(value[key], model[key]);
   }
   return (value === null && model === undefined ? undefined : value) as T;
 }

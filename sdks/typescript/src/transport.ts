@@ -1,7 +1,7 @@
 // One call to the server, retried until it is answered or patience ends.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { isObject, parse, stringify } from "./json.ts";
+import { isObject } from "./json.ts";
 import { Refused, Unavailable } from "./types.ts";
 
 const BODY_BYTES = 8 << 20;
@@ -14,7 +14,10 @@ export const now = () => performance.now() / 1000;
 
 interface Call<Reply> {
   path: string;
-  body?: unknown;
+  /** As JSON. */
+  body?: string;
+  /** How to read the reply, if its digits matter. */
+  parse?: (text: string) => unknown;
   /** Whether a reply is what this call answers with. */
   is: (reply: Record<string, unknown>) => reply is Reply & Record<string, unknown>;
   wait?: number;
@@ -42,15 +45,17 @@ export class Transport {
     }
   }
 
-  async post<Reply>({ path, body, is, wait = 0, retryFor = BRIEFLY_SECONDS, signal }: Call<Reply>): Promise<Reply> {
-    const content = body === undefined ? undefined : Buffer.from(stringify(body));
+  async post<Reply>(call: Call<Reply>): Promise<Reply> {
+    const { path, body, is, parse = JSON.parse, wait = 0, retryFor = BRIEFLY_SECONDS, signal } = call;
+    const content = body === undefined ? undefined : Buffer.from(body);
     if (content && content.length > BODY_BYTES) {
       throw new Refused("too_large", "the request is larger than the limit of 8 MiB");
     }
     for (let giveUp = Infinity, pause = 50; ; pause = Math.min(pause * 2, 2000)) {
       let cause: string;
       try {
-        const { status, reply } = await this.#attempt(path, content, wait, signal);
+        const { status, text } = await this.#attempt(path, content, wait, signal);
+        const reply = read(text, parse);
         if (status < 300 && is(reply)) return reply;
         const detail = typeof reply.detail === "string" ? reply.detail : undefined;
         if (status >= 400 && status < 500 && detail && typeof reply.code === "string") {
@@ -82,14 +87,14 @@ export class Transport {
         redirect: "manual",
         signal: signal ? AbortSignal.any([signal, late.signal]) : late.signal,
       });
-      return { status: response.status, reply: read(await response.text()) };
+      return { status: response.status, text: await response.text() };
     } finally {
       clearTimeout(timer);
     }
   }
 }
 
-function read(text: string): Record<string, unknown> {
+function read(text: string, parse: (text: string) => unknown): Record<string, unknown> {
   try {
     const reply = parse(text);
     return isObject(reply) ? reply : {};

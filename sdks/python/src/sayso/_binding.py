@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from typing import Any, Generic, TypeVar, get_type_hints
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
+from simplejson import RawJSON
 
 from ._json import dumps, loads
 from ._types import Refused
@@ -31,7 +32,7 @@ class Binding(Generic[R]):
             if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
                 self._hints.pop(parameter.name, None)
 
-    def take(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+    def take(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> RawJSON:
         """The arguments to show, defaults included."""
         bound = self._signature.bind(*args, **kwargs)
         bound.apply_defaults()
@@ -40,10 +41,10 @@ class Binding(Generic[R]):
         for name, value in given.items():
             if value is None or name not in self._hints:
                 self._hints[name] = type(value)
-        shown: dict[str, Any] = loads(dumps(given))
+        text = dumps(given)
         # Find out now, and not after a person has read it, whether they can be turned back into a call.
-        self.call_with(shown)
-        return shown
+        self.call_with(loads(text))
+        return RawJSON(text)
 
     def call_with(self, approved: Any) -> Callable[[], R]:
         """The function, ready to be called with these arguments as the types that it declares."""

@@ -17,6 +17,7 @@ from urllib.parse import quote
 
 import httpx2
 from pydantic import BaseModel
+from simplejson import RawJSON
 
 from ._json import dumps, loads
 from ._types import NotPermitted, Permit, Refused, Request, Result, SaysoError, StillPending, Unavailable
@@ -69,8 +70,9 @@ class Gate:
 
     def permit(self, tool: str, arguments: Any, about: Mapping[str, Any]) -> Steps[Permit]:
         # A copy, since the caller may change its own while the reviewer reads.
-        shown = loads(dumps(arguments))
-        request = yield from self.submit({**_attended(about), "tool": tool, "arguments": shown})
+        text = dumps(arguments)
+        shown = loads(text)
+        request = yield from self.submit({**_attended(about), "tool": tool, "arguments": RawJSON(text)})
         # A caller's own key may be sent twice, and only a claim makes sure that it runs once.
         if request.status == "allowed" and "key" not in about:
             return Permit(request.id, shown, None)
@@ -154,7 +156,12 @@ class Gate:
 
 def _read(response: httpx2.Response, shape: type[Reply]) -> Reply | None:
     try:
-        return shape.model_validate(loads(response.content))
+        # Only a result's arguments are used, so only there do the digits matter.
+        return (
+            shape.model_validate(loads(response.content))
+            if shape is Result
+            else shape.model_validate_json(response.content)
+        )
     except (ValueError, Refused):
         return None
 

@@ -18,7 +18,7 @@ def dumps(value: Any) -> str:
     try:
         plain = _ANY.dump_python(value, by_alias=True, round_trip=True)
         return simplejson.dumps(plain, default=_other, ensure_ascii=False, separators=(",", ":"))
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, RecursionError) as error:
         raise Refused("invalid", f"this cannot be shown to a reviewer as JSON: {error}") from error
 
 

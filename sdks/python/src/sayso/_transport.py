@@ -1,6 +1,7 @@
 """Carries out the gate loop's steps, blocking or on an event loop."""
 
 import asyncio
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -11,18 +12,21 @@ import httpx2
 from ._gate import Post, Step, Steps
 
 T = TypeVar("T")
+SPARE_CLIENTS = 20
 
 
 class Transport:
+    """Each call borrows a whole HTTP client, since a shared one looks at every waiting call to start or end one."""
+
     def __init__(self, url: str, token: str) -> None:
+        # A proxy cannot reach this computer's server, and would read the key.
+        trust_env = url.lower().startswith("https:")
         self._settings: dict[str, Any] = {
             "headers": {"authorization": f"Bearer {token}", "content-type": "application/json"},
-            # Each waiting call holds a connection, and must not keep others from getting one.
-            "limits": httpx2.Limits(max_connections=None, max_keepalive_connections=20),
-            # A proxy cannot reach this computer's server, and would read the key.
-            "trust_env": url.lower().startswith("https:"),
+            "trust_env": trust_env,
+            "verify": httpx2.create_ssl_context(trust_env=trust_env),
         }
-        self._blocking = httpx2.Client(**self._settings)
+        self._spare_by_process: dict[int, list[httpx2.Client]] = {}
         self._thread = threading.local()
 
     def drive(self, steps: Steps[T]) -> T:
@@ -36,7 +40,7 @@ class Transport:
             try:
                 resume, value = steps.send, None
                 if isinstance(step, Post):
-                    value = self._blocking.post(step.url, content=step.body, timeout=step.timeout)
+                    value = self._post(step)
                 elif isinstance(step, float):
                     time.sleep(step)
                 else:
@@ -55,15 +59,38 @@ class Transport:
             try:
                 resume, value = steps.send, None
                 if isinstance(step, Post):
-                    value = await self._for_this_loop().post(step.url, content=step.body, timeout=step.timeout)
+                    value = await self._post_async(step)
                 else:
                     await (asyncio.sleep(step) if isinstance(step, float) else step)
             except BaseException as error:
                 resume, value = steps.throw, error
 
-    def _for_this_loop(self) -> httpx2.AsyncClient:
+    def _post(self, post: Post) -> httpx2.Response:
+        # A forked process that used its parent's connection could read the reply to another's call.
+        spare = self._spare_by_process.setdefault(os.getpid(), [])
+        try:
+            client = spare.pop()
+        except IndexError:
+            client = httpx2.Client(**self._settings)
+        try:
+            return client.post(post.url, content=post.body, timeout=post.timeout)
+        finally:
+            if len(spare) < SPARE_CLIENTS:
+                spare.append(client)
+            else:
+                client.close()
+
+    async def _post_async(self, post: Post) -> httpx2.Response:
         # Connections belong to the loop that made them, and a client may outlive many calls of asyncio.run.
         loop = asyncio.get_running_loop()
         if getattr(self._thread, "loop", None) is not loop:
-            self._thread.loop, self._thread.client = loop, httpx2.AsyncClient(**self._settings)
-        return cast(httpx2.AsyncClient, self._thread.client)
+            self._thread.loop, self._thread.spare = loop, []
+        spare: list[httpx2.AsyncClient] = self._thread.spare
+        client = spare.pop() if spare else httpx2.AsyncClient(**self._settings)
+        try:
+            return await client.post(post.url, content=post.body, timeout=post.timeout)
+        finally:
+            if len(spare) < SPARE_CLIENTS:
+                spare.append(client)
+            else:
+                await client.aclose()
