@@ -30,6 +30,7 @@ pub enum Command {
         /// Start after this position, in place of showing the latest
         #[arg(long, value_name = "SEQ")]
         after: Option<u64>,
+        /// The most to show, up to 500; `export` has no limit
         #[arg(long, default_value_t = 50)]
         limit: u64,
     },

@@ -3,7 +3,6 @@
 use sayso_client::{Invite, Profile};
 use sayso_core::{
     card::safe_line,
-    members::AGENT_KEY_PREFIX,
     time::{Duration, Time},
 };
 use serde_json::json;
@@ -65,7 +64,8 @@ pub fn logout(output: Output) -> anyhow::Result<()> {
 }
 
 pub fn whoami(output: Output) -> anyhow::Result<()> {
-    if let Some(profile) = Profile::from_environment()?.filter(|it| it.token.starts_with(AGENT_KEY_PREFIX)) {
+    // With no SAYSO_TOKEN, it is the default profile's agent that `sayso run` would ask as.
+    if let Ok(profile) = Profile::for_agent(None) {
         let agent = block_on(async { Ok(profile.client()?.own_agent().await?) })?;
         return output.show(&agent, |page| page.line(format!("The agent {} at {}", agent.name, profile.url)));
     }

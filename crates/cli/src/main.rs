@@ -49,7 +49,7 @@ enum Command {
     Login(login::Login),
     /// Revoke the token in SAYSO_TOKEN
     Logout(Output),
-    /// Show who SAYSO_TOKEN belongs to
+    /// Show who SAYSO_TOKEN belongs to, or else the default profile
     Whoami(Output),
     /// Stop being notified for a while
     Away(login::Away),

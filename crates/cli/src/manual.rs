@@ -14,6 +14,14 @@ pub fn completions(shell: Shell, mut command: clap::Command) -> anyhow::Result<(
 }
 
 pub fn man_pages(folder: &Path, command: clap::Command) -> anyhow::Result<()> {
-    let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command, folder));
+    let mut command = command.disable_help_subcommand(true);
+    command.build();
+    let written = std::fs::create_dir_all(folder).and_then(|()| write_pages(folder, &command));
     written.with_context(|| format!("cannot write to {}", folder.display()))
+}
+
+/// The library's own walk would sign each page with its subcommand's name and no version.
+fn write_pages(folder: &Path, command: &clap::Command) -> std::io::Result<()> {
+    clap_mangen::Man::new(command.clone()).source(concat!("sayso ", env!("CARGO_PKG_VERSION"))).generate_to(folder)?;
+    command.get_subcommands().try_for_each(|command| write_pages(folder, command))
 }

@@ -1,6 +1,6 @@
 //! `sayso org`: the operator's commands on the database, and an admin's on the settings.
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use sayso_client::Client;
 use sayso_core::{organization::OrganizationChange, policy::Category, time::Duration};
 use serde_json::json;
@@ -17,6 +17,7 @@ pub enum Command {
     /// Add an organization to a database, and print a token and an invite for its admin
     Create {
         name: String,
+        /// Its first admin
         #[arg(long, value_name = "EMAIL")]
         admin: String,
         #[command(flatten)]
@@ -57,7 +58,12 @@ impl Command {
     pub fn run(self, output: Output) -> anyhow::Result<()> {
         match self {
             Self::Create { name, admin, site } => {
-                let founded = site.open_or_create()?.create_organization(&name, &admin)?;
+                let operator = site.open_or_create()?;
+                ensure!(
+                    operator.organizations()?.iter().all(|it| it.name.to_lowercase() != name.trim().to_lowercase()),
+                    "there is an organization named {name:?} already: choose another name, or get into it with `sayso org invite`"
+                );
+                let founded = operator.create_organization(&name, &admin)?;
                 output.show(&founded, |page| {
                     page.copyable(format!("Created {name} ({}). An invite for {admin}:", founded.id), &founded.invite);
                     page.copyable("And a token of theirs, for SAYSO_TOKEN, which is shown once:", &founded.token);

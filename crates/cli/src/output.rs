@@ -40,13 +40,16 @@ pub fn print(text: &str) -> anyhow::Result<()> {
 
 /// The same JSON, with an escape for each character that could act on a terminal or hide in it.
 fn without_hidden(json: &str) -> String {
-    let escape = |c: char| match c.to_string() {
-        // JSON has these only as white space, which a line of it can do without.
-        _ if c == '\r' => String::new(),
-        text if c < '\x7f' || safe_line(&text) == text => text,
-        text => text.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect(),
-    };
-    json.chars().map(escape).collect()
+    let mut shown = String::with_capacity(json.len());
+    // JSON has carriage returns only as white space, which a line of it can do without.
+    for c in json.chars().filter(|c| *c != '\r') {
+        if c < '\x7f' || safe_line(c.encode_utf8(&mut [0; 4])).chars().eq([c]) {
+            shown.push(c);
+        } else {
+            shown.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    shown
 }
 
 /// Passes an export on to a terminal, a line at a time, with its control and hidden characters as marks.

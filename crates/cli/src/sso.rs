@@ -18,6 +18,7 @@ pub enum Command {
         /// The provider's issuer URL
         #[arg(long, value_name = "URL")]
         issuer: String,
+        /// The id of the client that you registered there
         #[arg(long, value_name = "ID")]
         client_id: String,
         /// Leave it out for a public client, or to keep the saved one

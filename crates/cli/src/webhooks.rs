@@ -27,8 +27,10 @@ pub enum Command {
     /// Change where a webhook leads or what it sends; events that are waiting follow
     Change {
         id: WebhookId,
+        /// Where it leads
         #[arg(long)]
         url: Option<String>,
+        /// The events to send, in place of the present ones
         #[arg(long = "event", value_delimiter = ',', value_name = "TYPE")]
         events: Option<Vec<String>>,
     },

@@ -99,8 +99,9 @@ impl Client {
         self.delete(&[&"baseline"]).await
     }
 
-    pub async fn policy_versions(&self, scope: Scope<'_>) -> Result<PolicyVersions> {
-        self.policy_route(Method::GET, scope, Some("versions"))?.json().await
+    /// One page of versions, newest first. There are more unless it ends with version 1.
+    pub async fn policy_versions(&self, scope: Scope<'_>, before: Option<u64>) -> Result<PolicyVersions> {
+        self.policy_route(Method::GET, scope, Some("versions"))?.query(&[("before", before)]).json().await
     }
 
     /// The verdict that a request would get. Nothing is stored.

@@ -107,10 +107,6 @@ impl Profiles {
         Self { folder: folder.into() }
     }
 
-    pub fn folder(&self) -> &Path {
-        &self.folder
-    }
-
     pub fn path(&self, name: &str) -> Result<PathBuf> {
         let name = name.trim().to_lowercase();
         if !name.starts_with(char::is_alphanumeric) || !name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {

@@ -23,11 +23,13 @@ pub async fn replay(client: &Client, scope: Scope<'_>, file: &PolicyFile, output
     };
     output.show(&replay, |page| {
         page.heading(in_a_line(&replay));
-        page.table(
-            ["id", "request", "was", "handling", "because"],
-            replay.changes.iter().map(row),
-            "None is handled differently.",
-        );
+        if replay.requests > 0 {
+            page.table(
+                ["id", "request", "was", "handling", "because"],
+                replay.changes.iter().map(row),
+                "None is handled differently.",
+            );
+        }
         if let unlisted @ 1.. = replay.changed.saturating_sub(replay.changes.len() as u64) {
             page.note(format!("… and {unlisted} more."));
         }
@@ -45,12 +47,13 @@ pub fn in_a_line(replay: &Replay) -> String {
 }
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("subject").required(true).args(["agent", "request"]))]
 pub struct Suggest {
     /// Look through this agent's requests
-    #[arg(long, value_name = "NAME", required_unless_present = "request")]
+    #[arg(long, value_name = "NAME")]
     agent: Option<String>,
     /// Offer the narrowest rule for calls like this one
-    #[arg(long, value_name = "ID", conflicts_with = "agent")]
+    #[arg(long, value_name = "ID")]
     request: Option<RequestId>,
     /// Add the suggestion with this key to the policy
     #[arg(long, value_name = "KEY")]

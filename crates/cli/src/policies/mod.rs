@@ -86,8 +86,14 @@ impl Command {
             Self::Check { file } => {
                 let policy = PolicyFile::read(&file)?.policy;
                 output.show(&policy, |page| {
-                    page.line("The policy is valid. Beside the starting one:");
-                    page.list(&or_nothing(policy::differences(&Policy::default(), &policy)));
+                    let differences = policy::differences(&Policy::default(), &policy);
+                    let how = if differences.is_empty() {
+                        "is the same as the starting one."
+                    } else {
+                        "differs from the starting one:"
+                    };
+                    page.line(format!("The policy is valid, and {how}"));
+                    page.list(&differences);
                     if let Err(unknown) = policy.check_categories(&policy::Category::suggested()) {
                         page.line(format!("Unless it is one of your own categories, `apply` will say: {unknown}"));
                     }
@@ -97,8 +103,12 @@ impl Command {
                 let policy = match version {
                     None => client.policy(whose.scope()).await?.policy,
                     Some(version) => {
-                        let mut versions = client.policy_versions(whose.scope()).await?.versions.into_iter();
-                        versions.find(|it| it.version == version).context("there is no such version")?.policy
+                        let page = client.policy_versions(whose.scope(), version.checked_add(1)).await?;
+                        page.versions
+                            .into_iter()
+                            .find(|it| it.version == version)
+                            .context("there is no such version")?
+                            .policy
                     }
                 };
                 if output.json { output.show(&policy, |_| ()) } else { print(&file::to_toml(&policy)?) }
@@ -176,7 +186,14 @@ async fn apply(
 }
 
 async fn versions(client: &Client, scope: Scope<'_>, output: Output) -> anyhow::Result<()> {
-    let listed = client.policy_versions(scope).await?;
+    let mut listed = client.policy_versions(scope, None).await?;
+    while let Some(last @ 2..) = listed.versions.last().map(|last| last.version) {
+        let earlier = client.policy_versions(scope, Some(last)).await?.versions;
+        if earlier.is_empty() {
+            break;
+        }
+        listed.versions.extend(earlier);
+    }
     output.show(&listed, |page| {
         if listed.versions.is_empty() {
             page.note("No version has been saved.");
@@ -184,11 +201,11 @@ async fn versions(client: &Client, scope: Scope<'_>, output: Output) -> anyhow::
         for (index, version) in listed.versions.iter().enumerate() {
             let before = listed.versions.get(index + 1).map(|before| before.policy.clone()).unwrap_or_default();
             page.heading(format!("Version {}, {}, by {}", version.version, local(version.at), version.by));
-            page.list(&or_nothing(policy::differences(&before, &version.policy)));
+            match policy::differences(&before, &version.policy).as_slice() {
+                [] if index + 1 == listed.versions.len() => page.note("  The starting policy."),
+                [] => page.note("  Nothing changed."),
+                differences => page.list(differences),
+            }
         }
     })
-}
-
-fn or_nothing(differences: Vec<String>) -> Vec<String> {
-    if differences.is_empty() { vec!["nothing differs".into()] } else { differences }
 }

@@ -6,8 +6,9 @@ use sayso_client::Client;
 use sayso_core::{
     arguments::Arguments,
     policy::{Category, Trial, Verdict},
-    request::{Context, Impact, OnTimeout, Status, Submission},
+    request::{Impact, OnTimeout, Status, Submission},
 };
+use sayso_gate::Place;
 
 use super::PolicyFile;
 use crate::output::Output;
@@ -26,9 +27,9 @@ pub struct Options {
     /// A line of shell, as short for --arguments '{"command": …}'
     #[arg(long, value_name = "LINE", conflicts_with = "arguments")]
     command: Option<String>,
-    /// A path that the call touches; this folder stands for the project
+    /// A path that the call touches, beside those that a gate in this folder would find in its arguments
     #[arg(long = "path", value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    paths: Vec<String>,
     /// The agent's own estimate, from 0 to 100
     #[arg(long, value_parser = clap::value_parser!(u8).range(0..=100))]
     impact: Option<u8>,
@@ -41,36 +42,36 @@ pub struct Options {
     /// A draft to try in place of the saved policy
     #[arg(long, value_name = "FILE.toml")]
     file: Option<PathBuf>,
+    /// A draft to try in place of the saved baseline
+    #[arg(long, value_name = "FILE.toml")]
+    baseline_file: Option<PathBuf>,
 }
 
 impl Options {
     pub async fn run(self, client: &Client, output: Output) -> anyhow::Result<()> {
         let file = self.file.as_deref().map(PolicyFile::read).transpose()?;
+        let baseline = self.baseline_file.as_deref().map(PolicyFile::read).transpose()?.map(|file| file.policy);
         let line = self.command.map(|line| Arguments::of(&serde_json::json!({ "command": line }))).transpose()?;
-        let text = |path: PathBuf| path.to_string_lossy().into_owned();
-        let here = Some(text(std::env::current_dir()?));
-        let paths = self.paths.iter().map(|path| path.canonicalize().or_else(|_| std::path::absolute(path)).map(text));
-        let context = Context {
-            cwd: here.clone(),
-            project: here,
-            home: dirs::home_dir().map(text),
-            paths: Some(paths.collect::<Result<_, _>>()?),
-            ..Context::default()
-        };
-        let request = Submission {
+        let place = Place::here()?;
+        let mut request = place.locate(Submission {
             tool: self.tool,
             title: self.title,
             arguments: self.arguments.or(line),
             impact: self.impact.map(Impact),
             categories: self.categories,
-            context: Some(context),
             ..Submission::default()
-        };
-        let trial = Trial { request, policy: file.as_ref().map(|file| file.policy.clone()), baseline: None };
+        })?;
+        let named = Some(Arguments::of(&serde_json::json!({ "paths": self.paths }))?);
+        let named = place.locate(Submission { tool: Some("any".into()), arguments: named, ..Submission::default() })?;
+        if let Some((context, more)) = request.context.as_mut().zip(named.context.and_then(|it| it.paths)) {
+            context.paths.get_or_insert_default().extend(more);
+        }
+        let trial = Trial { request, policy: file.as_ref().map(|file| file.policy.clone()), baseline };
         let verdict = client
             .try_policy(&self.agent, &trial)
             .await
-            .map_err(|error| PolicyFile::locate_in(file.as_ref(), error))?;
+            // With two drafts, a refusal may be about either.
+            .map_err(|error| PolicyFile::locate_in(file.as_ref().filter(|_| trial.baseline.is_none()), error))?;
         output.show(&verdict, |page| {
             page.heading(format!("{}: {}", verdict.status, consequence(&verdict)));
             page.list(&verdict.because);

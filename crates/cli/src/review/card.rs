@@ -4,11 +4,11 @@
 use console::{Style, Term, style};
 use sayso_core::{
     card::{Block, Card, DISGUISE_WARNING, Mood, Row, Standing, Text, Tone},
-    request::{Impact, Withheld},
+    request::{Impact, Status, Withheld},
     time::Time,
 };
 
-use crate::output::{joined, local};
+use crate::output::{joined, local, print};
 
 /// Lines under construction, for a terminal of some width.
 pub struct Frame {
@@ -24,8 +24,9 @@ impl Frame {
         Self { lines: Vec::new(), width }
     }
 
-    pub fn text(&self) -> String {
-        self.lines.iter().flat_map(|line| [line, "\n"]).collect()
+    /// Prints the lines so far, and lets go of them.
+    pub fn print(&mut self) -> anyhow::Result<()> {
+        print(&self.lines.drain(..).map(|line| line + "\n").collect::<String>())
     }
 
     fn framed(&mut self, edge: &str, look: &Style, text: &str) {
@@ -123,7 +124,8 @@ impl Frame {
             let fallback = if option.is_fallback { " (the fallback)" } else { "" };
             self.prose("├", &Style::new(), format!("{number}. {}{fallback}", option.label));
         }
-        for (name, text) in [("Answer", &card.answer), ("Reason", &card.reason), ("Outcome", &card.outcome)] {
+        let reason = if card.status == Status::Rejected { "Reason" } else { "Note" };
+        for (name, text) in [("Answer", &card.answer), (reason, &card.reason), ("Outcome", &card.outcome)] {
             text.iter().for_each(|text| self.prose("├", &Style::new(), format!("{name}: {text}")));
         }
         match &card.deadline {

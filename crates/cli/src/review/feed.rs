@@ -9,9 +9,11 @@ use sayso_core::{
 };
 use tokio::sync::mpsc::UnboundedSender;
 
+use super::queue::Queue;
+
 pub enum News {
     /// All that is pending, in place of whatever was known.
-    Queue(Vec<Request>),
+    Queue(Queue),
     Changed(Vec<Request>),
     Offline(Error),
     Online,
@@ -64,14 +66,17 @@ async fn next(client: &Client, place: &mut Option<Place>, wait: u64) -> Result<N
     }
     let mut filter =
         RequestFilter { status: Some(Status::Pending), limit: Some(PAGE_ROWS), ..RequestFilter::default() };
-    let first = client.requests(&filter).await?;
-    let mut pending = first.requests;
-    filter.page = first.next_page;
-    while filter.page.is_some() {
-        let page = client.requests(&filter).await?;
-        pending.extend(page.requests);
-        filter.page = page.next_page;
+    let mut queue = Queue::new(me.member.id);
+    let mut page = client.requests(&filter).await?;
+    let cursor = std::mem::take(&mut page.cursor);
+    loop {
+        for request in page.requests {
+            queue.note(&request);
+        }
+        let Some(next) = page.next_page else { break };
+        filter.page = Some(next);
+        page = client.requests(&filter).await?;
     }
-    *place = Some(Place { cursor: first.cursor, scope: me.scope });
-    Ok(News::Queue(pending))
+    *place = Some(Place { cursor, scope: me.scope });
+    Ok(News::Queue(queue))
 }

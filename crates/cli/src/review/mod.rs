@@ -5,24 +5,25 @@ mod card;
 mod feed;
 mod keyboard;
 mod open;
+mod queue;
 pub mod steps;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashMap;
 
 use anyhow::ensure;
 use console::Style;
 use feed::News;
 use keyboard::{Choice, Keyboard};
 use open::{Open, Step};
+use queue::{Queue, Stakes};
 use sayso_client::Client;
 use sayso_core::{
-    card::{Deadline, Standing, Text, safe_line},
+    card::{Standing, Text, safe_line},
     ids::RequestId,
     members::Me,
     permissions::Permission,
     problem::Code,
-    request::{NewDecision, Request, RunPermission, Status},
-    time::Time,
+    request::{NewDecision, Request, RunPermission},
 };
 
 use crate::output::print;
@@ -31,34 +32,32 @@ use crate::output::print;
 pub async fn run(client: &Client) -> anyhow::Result<()> {
     let me = client.me().await?;
     say(&Style::new().dim(), &format!("Reviewing for {} as {}. q and Enter quits.", me.organization, me.member.email))?;
-    Desk::new(client, me, true)?.work(std::future::pending()).await
+    Desk::new(client, &me, true)?.work(std::future::pending()).await
 }
 
 /// Reviews until `done`, or until the member quits, for a caller that says for itself what the agent is doing.
 pub async fn until(client: &Client, done: impl Future<Output = ()>) -> anyhow::Result<()> {
-    Desk::new(client, client.me().await?, false)?.work(done).await
+    Desk::new(client, &client.me().await?, false)?.work(done).await
 }
 
 struct Desk<'a> {
     client: &'a Client,
-    me: Me,
     /// Whether to report outcomes, and that nothing is waiting.
     narrates: bool,
-    queue: BTreeMap<RequestId, Request>,
+    queue: Queue,
     open: Option<Open>,
     /// The version that each decision made here led to. The feed may still bring older ones.
     decided: HashMap<RequestId, u64>,
-    skipped: HashSet<RequestId>,
     /// Outcomes that came while a card was open, and wait so as not to break into its prompt.
     held_back: Vec<(Style, String)>,
     said_idle: bool,
 }
 
 impl<'a> Desk<'a> {
-    fn new(client: &'a Client, me: Me, narrates: bool) -> anyhow::Result<Self> {
+    fn new(client: &'a Client, me: &Me, narrates: bool) -> anyhow::Result<Self> {
         ensure!(me.permissions.contains(&Permission::Resolve), "the role {} may not decide requests", me.member.role);
-        let (queue, decided, skipped, held_back) = Default::default();
-        Ok(Self { client, me, narrates, queue, open: None, decided, skipped, held_back, said_idle: false })
+        let (queue, decided, held_back) = (Queue::new(me.member.id), HashMap::new(), Vec::new());
+        Ok(Self { client, narrates, queue, open: None, decided, held_back, said_idle: false })
     }
 
     async fn work(mut self, done: impl Future<Output = ()>) -> anyhow::Result<()> {
@@ -82,22 +81,20 @@ impl<'a> Desk<'a> {
                 }
             }
             if self.open.is_none() {
-                self.open_next(&keyboard)?;
+                self.open_next(&keyboard).await?;
             }
         }
     }
 
     fn hear(&mut self, news: News) -> anyhow::Result<()> {
         match news {
-            News::Queue(pending) => {
-                self.queue.clear();
+            News::Queue(queue) => {
+                let shown = self.open_stakes();
+                self.queue = queue;
                 self.decided.clear();
-                pending.into_iter().try_for_each(|request| self.note(request))?;
-                if self.open.take_if(|open| !self.queue.contains_key(&open.card.id)).is_some() {
-                    print("\nThis request is no longer in your queue.\n")?;
-                }
+                self.close_unless(shown)?;
             }
-            News::Changed(requests) => requests.into_iter().try_for_each(|request| self.note(request))?,
+            News::Changed(requests) => requests.iter().try_for_each(|request| self.note(request))?,
             News::Offline(error) => {
                 self.interrupt(&Style::new().yellow(), &format!("Offline, and trying again: {error}"))?
             }
@@ -107,28 +104,19 @@ impl<'a> Desk<'a> {
         Ok(())
     }
 
-    fn note(&mut self, request: Request) -> anyhow::Result<()> {
+    fn note(&mut self, request: &Request) -> anyhow::Result<()> {
         let (id, state) = (request.state.id, &request.state);
         if self.decided.get(&id).is_some_and(|version| state.version <= *version) {
             return Ok(());
         }
-        let is_mine = state.approvals.iter().any(|approval| approval.member_id == Some(self.me.member.id));
-        if state.status == Status::Pending && !is_mine {
-            let is_open = self.open.as_ref().is_some_and(|open| open.card.id == id);
-            let stakes = |request: &Request| (request.state.approvals.len(), Deadline::of(request));
-            if is_open && self.queue.get(&id).is_some_and(|known| stakes(known) != stakes(&request)) {
-                self.open = None;
-                print("\nIts approvals or its deadline changed.\n")?;
-            }
-            self.queue.insert(id, request);
-            return Ok(());
+        let shown = self.open_stakes();
+        if self.queue.note(request) {
+            return self.close_unless(shown);
         }
-        self.queue.remove(&id);
-        self.skipped.remove(&id);
-        let standing = Standing::of(&request);
+        let standing = Standing::of(request);
         if self.open.take_if(|open| open.card.id == id).is_some() {
             print("\n")?;
-            say(&card::mood(standing.mood), &format!("Meanwhile: {}", steps::result(&request)))?;
+            say(&card::mood(standing.mood), &format!("Meanwhile: {}", steps::result(request)))?;
         }
         let is_over = state.outcome.is_some() || state.permission == Some(RunPermission::Void);
         if is_over && self.decided.remove(&id).is_some() && self.narrates {
@@ -141,27 +129,53 @@ impl<'a> Desk<'a> {
         Ok(())
     }
 
+    fn open_stakes(&self) -> Option<Stakes> {
+        self.queue.stakes(self.open.as_ref()?.card.id)
+    }
+
+    /// Closes the open card unless it still has the stakes that it shows.
+    fn close_unless(&mut self, shown: Option<Stakes>) -> anyhow::Result<()> {
+        let why = match self.open_stakes() {
+            now if now == shown => return Ok(()),
+            Some(_) => "Its approvals or its deadline changed.",
+            None => "This request is no longer in your queue.",
+        };
+        self.open = None;
+        print(&format!("\n{why}\n"))
+    }
+
     fn interrupt(&self, look: &Style, text: &str) -> anyhow::Result<()> {
         self.open.iter().try_for_each(|_| print("\n"))?;
         say(look, text)?;
         self.open.iter().try_for_each(Open::prompt)
     }
 
-    /// Opens what will go ahead by itself soonest, or else the oldest.
-    fn open_next(&mut self, keyboard: &Keyboard) -> anyhow::Result<()> {
+    /// The request whose turn it is, as it stands now.
+    async fn fetch_next(&mut self) -> sayso_client::Result<Option<Request>> {
+        while let Some(id) = self.queue.next() {
+            match self.client.request(id, 0).await {
+                Ok(request) if self.queue.note(&request) => return Ok(Some(request)),
+                Err(error) if error.code() != Some(Code::NotFound) => return Err(error),
+                _ => self.queue.remove(id),
+            }
+        }
+        Ok(None)
+    }
+
+    async fn open_next(&mut self, keyboard: &Keyboard) -> anyhow::Result<()> {
         self.held_back.drain(..).try_for_each(|(look, text)| say(&look, &text))?;
-        let proceeds_at = |request: &&Request| {
-            Deadline::of(request)
-                .filter(|deadline| deadline.proceeds)
-                .and_then(|deadline| deadline.at)
-                .unwrap_or(Time(i64::MAX))
+        let next = match self.fetch_next().await {
+            // The feed's next news, such as that the server is back, leads here again.
+            Err(error) if error.is_transient() => {
+                return say(&Style::new().yellow(), &format!("The next request cannot be read yet: {error}"));
+            }
+            next => next?,
         };
-        let Some(next) = self.queue.values().filter(|it| !self.skipped.contains(&it.state.id)).min_by_key(proceeds_at)
-        else {
-            if !std::mem::replace(&mut self.said_idle, true) && (self.narrates || !self.skipped.is_empty()) {
-                let skipped =
-                    format!("Only what you skipped is waiting ({}). Enter shows it again.", self.skipped.len());
-                say(&Style::new().dim(), if self.skipped.is_empty() { "Nothing is waiting." } else { &skipped })?;
+        let Some(next) = next else {
+            let skipped = self.queue.len();
+            if !std::mem::replace(&mut self.said_idle, true) && (self.narrates || skipped > 0) {
+                let only_skipped = format!("Only what you skipped is waiting ({skipped}). Enter shows it again.");
+                say(&Style::new().dim(), if skipped == 0 { "Nothing is waiting." } else { &only_skipped })?;
             }
             return Ok(());
         };
@@ -170,7 +184,7 @@ impl<'a> Desk<'a> {
         if self.queue.len() > 1 {
             say(&Style::new().dim(), &format!("{} are waiting.", self.queue.len()))?;
         }
-        let open = Open::show(next.clone(), keyboard.is_terminal)?;
+        let open = Open::show(next, keyboard.is_terminal)?;
         keyboard.forget_typing();
         self.open.insert(open).prompt()
     }
@@ -178,7 +192,7 @@ impl<'a> Desk<'a> {
     /// Says whether to go on.
     async fn obey(&mut self, line: String) -> anyhow::Result<bool> {
         let Some(open) = &mut self.open else {
-            self.skipped.clear();
+            self.queue.bring_back_skipped();
             return Ok(Choice::read(&line, None) != Choice::Quit);
         };
         let id = open.card.id;
@@ -186,7 +200,7 @@ impl<'a> Desk<'a> {
             Step::Quit => return Ok(false),
             Step::Stay => {}
             Step::Skip => {
-                self.skipped.insert(id);
+                self.queue.skip(id);
                 self.open = None;
             }
             Step::Decide(decision) => self.decide(id, &decision).await?,
@@ -209,7 +223,7 @@ impl<'a> Desk<'a> {
             }
             Err(error) => return say(&Style::new().red(), &format!("Refused: {error}")),
         }
-        self.queue.remove(&id);
+        self.queue.remove(id);
         self.open = None;
         Ok(())
     }

@@ -68,7 +68,7 @@ impl Open {
             self.shown_rows += 1;
         }
         frame.foot(&self.card, self.unseen_rows(), now());
-        print(&frame.text())
+        frame.print()
     }
 
     fn unseen_rows(&self) -> usize {

@@ -13,7 +13,7 @@ use sayso_core::{
 use super::card::Frame;
 use crate::{
     input::now,
-    output::{Output, joined, local, print},
+    output::{Output, joined, local},
 };
 
 #[derive(clap::Args)]
@@ -30,6 +30,7 @@ pub struct List {
     /// Words that must all appear
     #[arg(long, short = 'q', value_name = "WORDS")]
     search: Option<String>,
+    /// The most to list
     #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
     #[command(flatten)]
@@ -43,20 +44,16 @@ impl List {
         let mut filter =
             RequestFilter { status, agent: self.agent, q: self.search, limit: Some(limit.min(PAGE_ROWS)), page: None };
         let mut listed = client.requests(&filter).await?;
-        while listed.next_page.is_some() && listed.requests.len() < limit {
-            (filter.page, filter.limit) = (listed.next_page, Some((limit - listed.requests.len()).min(PAGE_ROWS)));
+        let mut rows: Vec<_> = listed.requests.iter().map(row).collect();
+        while listed.next_page.is_some() && rows.len() < limit {
+            // A table needs only its rows, which are far smaller than the requests can be.
+            listed.requests.retain(|_| self.output.json);
+            (filter.page, filter.limit) = (listed.next_page, Some((limit - rows.len()).min(PAGE_ROWS)));
             let page = client.requests(&filter).await?;
+            rows.extend(page.requests.iter().map(row));
             listed.requests.extend(page.requests);
             listed.next_page = page.next_page;
         }
-        let row = |request: &Request| {
-            let Glance { id, agent, preview, deadline, standing, created_at, .. } = Glance::of(request);
-            let state = deadline
-                .map_or(joined([standing.label].into_iter().chain(standing.run)), |deadline| deadline.sentence(now()));
-            let heading = Text::clipped(request.sent.heading(), 50);
-            let what = preview.map_or(heading.to_string(), |preview| format!("{heading}: {preview}"));
-            [id.to_string(), local(created_at), agent.to_string(), state, Text::clipped(&what, 80).to_string()]
-        };
         self.output.show(&listed, |page| {
             let none = match (&filter.agent, &filter.q, status) {
                 // The server does not tell a reviewer which agents there are, so this may be a misspelt one.
@@ -65,7 +62,7 @@ impl List {
                 (_, _, Some(Status::Pending)) => "Nothing that is waiting matches. --all searches the past too.",
                 _ => "None.",
             };
-            page.table(["id", "asked", "agent", "state", "request"], listed.requests.iter().map(row), none);
+            page.table(["id", "asked", "agent", "state", "request"], rows, none);
             if listed.next_page.is_some() {
                 page.note("There may be more: raise --limit.");
             }
@@ -73,8 +70,18 @@ impl List {
     }
 }
 
+fn row(request: &Request) -> [String; 5] {
+    let Glance { id, agent, preview, deadline, standing, created_at, .. } = Glance::of(request);
+    let state =
+        deadline.map_or(joined([standing.label].into_iter().chain(standing.run)), |deadline| deadline.sentence(now()));
+    let heading = Text::clipped(request.sent.heading(), 50);
+    let what = preview.map_or(heading.to_string(), |preview| format!("{heading}: {preview}"));
+    [id.to_string(), local(created_at), agent.to_string(), state, Text::clipped(&what, 80).to_string()]
+}
+
 #[derive(clap::Args)]
 pub struct Show {
+    /// The request, as `sayso list` names it
     id: RequestId,
     /// Show the arguments as they were sent
     #[arg(long)]
@@ -92,9 +99,14 @@ impl Show {
         let sheet = if self.raw { Sheet::raw(&request) } else { Sheet::of(&request) };
         let (card, mut frame) = (Card::of(&request, &sheet), Frame::new());
         frame.head(&card);
-        sheet.iter().for_each(|row| frame.row(&row));
+        for row in sheet.iter() {
+            frame.row(&row);
+            if frame.lines.len() >= 1000 {
+                frame.print()?;
+            }
+        }
         frame.foot(&card, 0, now());
-        print(&frame.text())?;
+        frame.print()?;
         let steps = card
             .timeline
             .iter()
@@ -108,6 +120,7 @@ impl Show {
 
 #[derive(clap::Args)]
 pub struct Target {
+    /// The request, as `sayso list` names it
     id: RequestId,
     /// Decide only if this is the request's digest, as `show --json` gave it
     #[arg(long)]

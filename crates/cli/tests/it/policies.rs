@@ -44,10 +44,22 @@ fn a_trial_heeds_drafts_and_the_baseline() {
 
     site.home.write("strict.toml", "rules = [{ tool = 'read_secret', mode = 'deny' }]");
     says(&trial("--tool read_secret --file strict.toml"), "denied");
+    says(&trial("--tool read_secret --baseline-file strict.toml"), "(baseline)");
     site.sayso("policy apply strict.toml --baseline").prints();
     says(&trial("--tool read_secret"), "(baseline)");
     site.sayso("policy remove-baseline").prints();
     says(&trial("--tool read_secret"), "allowed");
+}
+
+#[test]
+fn a_trial_finds_the_paths_that_a_gate_would() {
+    let site = Site::start();
+    site.agent("coder", "rules = [{ tool = '*', mode = 'run' }, { tool = '*', path = '~/.ssh/**', mode = 'deny' }]");
+    let status = |call: &str| text(&site.sayso(&format!("policy try --agent coder {call}")).json()["status"]);
+    assert_eq!(status("--tool Bash --command 'cat notes'"), "allowed");
+    assert_eq!(status("--tool Bash --command 'cat ~/.ssh/key'"), "denied");
+    assert_eq!(status(r#"--tool Read --arguments '{"file_path": ".ssh/key"}'"#), "denied");
+    assert_eq!(status("--tool Read --path notes/../.ssh/key"), "denied");
 }
 
 #[test]

@@ -29,6 +29,18 @@ fn the_reviewer_takes_each_request_in_turn() {
 }
 
 #[test]
+fn what_would_go_ahead_by_itself_comes_first_and_a_skipped_request_stays() {
+    let site = Site::start();
+    let key = site.agent("billing", "rules = []");
+    let [oldest, newer, urgent] =
+        [REFUND, r#"{"tool": "wipe"}"#, r#"{"tool": "send", "impact": 75}"#].map(|body| site.submit(&key, body));
+    let screen = String::from_utf8(site.sayso("review").fed("s\ns\nq\n").stdout).unwrap();
+    let shown: Vec<_> = screen.lines().filter_map(|line| line.strip_prefix('┌')?.rsplit(' ').next()).collect();
+    assert_eq!(shown, [urgent, oldest, newer]);
+    assert_eq!(screen.matches("3 are waiting").count(), 3, "{screen}");
+}
+
+#[test]
 fn single_steps_decide_once_and_keep_every_digit() {
     let site = Site::start();
     let key = site.agent("billing", "rules = []");

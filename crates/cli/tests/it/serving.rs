@@ -19,7 +19,6 @@ impl Serving {
     }
 
     /// Returns the log.
-    #[cfg(unix)]
     fn terminate(mut self) -> String {
         let child = self.0.take().unwrap();
         std::process::Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).prints();
@@ -41,7 +40,6 @@ impl Drop for Serving {
 }
 
 #[test]
-#[cfg(unix)]
 fn an_empty_database_invites_its_first_admin_once_and_logs_no_secret() {
     let home = Home::new();
     let first = Serving::start(&home, "--admin Ana@Example.com --log debug");
@@ -61,6 +59,7 @@ fn an_admin_with_no_device_gets_back_in_from_the_servers_command_line() {
     home.sayso("org create Acme --admin ana@example.com --database sqlite://a.db").json();
     let serving = Serving::start(&home, "--database sqlite://a.db");
     home.sayso("org create Other --admin bo@example.com --database sqlite://a.db").json();
+    says(&home.sayso("org create ' other' --admin cy@example.com --database sqlite://a.db").fails(), "already");
     says(&home.sayso("org list --database sqlite://a.db").prints(), "Other");
     says(&home.sayso("org invite ana@example.com --database sqlite://a.db").fails(), "several organizations");
     let invited = home.sayso("org invite Ana@example.com --organization acme --database sqlite://a.db").json();
