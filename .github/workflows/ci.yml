@@ -53,6 +53,9 @@ jobs:
 
       - if: matrix.job == 'package' && runner.os == 'Linux'
         run: make test-install
+        env:
+          DEBFULLNAME: ${{ github.repository_owner }}
+          DEBEMAIL: ${{ github.repository_owner }}@users.noreply.github.com
       - if: matrix.job == 'package' && runner.os != 'Linux'
         run: |
           cargo build --locked --workspace --release
