@@ -145,7 +145,7 @@ test("a baseline beats the agent's own rule, and so does the pause switch", asyn
   assert.equal((await bash("ls")).status, "denied");
 });
 
-test("a long list of rules is drawn a part at a time, and can be searched", async () => {
+test("long lists of rules and of versions are drawn a part at a time", async () => {
   const rules = Array.from({ length: 100 }, (_, n) => ({ tool: `tool_${n + 100}`, mode: "hold" }));
   await server.agent("many", { rules });
   await app.click("People");
@@ -157,6 +157,12 @@ test("a long list of rules is drawn a part at a time, and can be searched", asyn
   await app.fill("Find a tool", Key.BACK_SPACE);
   await app.click("Show more");
   await app.sees(/tool_100.*tool_199/);
+
+  for (let n = 0; n < 500; n++) await server.call("PUT", "/agents/many/policy", { ask_at: n % 2 });
+  await app.click("Versions");
+  await app.sees("Version 501");
+  await app.click("Older");
+  await app.sees(/Version 2 .*goes from 70 to 0.*Version 1 /);
   await app.click("Agents", "header button");
   await app.click("helper*");
 });

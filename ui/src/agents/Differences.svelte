@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Policy } from "../generated";
   import { ask } from "../inbox.svelte";
+  import Portion from "../parts/Portion.svelte";
   import Trouble from "../parts/Trouble.svelte";
   import Sentence from "../parts/Sentence.svelte";
   import { Query } from "../work.svelte";
@@ -12,11 +13,14 @@
 
 <Trouble failure={lines.failure} />
 {#if lines.value}
-  <ul class="selectable" aria-label="Changes">
-    {#each lines.value as line, index (index)}<li>
-        <Sentence text={inEditorsWords(line)} />
-      </li>{:else}<li class="muted">No setting differs</li>{/each}
-  </ul>
+  <Portion of={lines.value}>
+    {#snippet children(shown)}
+      <ul class="selectable" aria-label="Changes">
+        {#each shown as line, index (index)}<li>
+            <Sentence text={inEditorsWords(line)} />
+          </li>{:else}<li class="muted">No setting differs</li>{/each}
+      </ul>{/snippet}
+  </Portion>
 {/if}
 
 <style>

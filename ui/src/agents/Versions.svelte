@@ -9,8 +9,10 @@
   import { savePolicy } from "./saving";
 
   let { server, path, saved, current }: { server: Server; path: string; saved: Policy; current: number } = $props();
+  /** The versions on screen are those before this one, or else the newest. */
+  let until = $state<number>();
   // svelte-ignore state_referenced_locally
-  const query = server.get<PolicyVersions>(() => `${path}/versions`);
+  const query = server.get<PolicyVersions>(() => `${path}/versions${until ? `?before=${until}` : ""}`);
   let restoring = $state.raw<Policy>();
 
   async function restore(policy: Policy) {
@@ -44,6 +46,16 @@
           {/each}
         </ol>{/snippet}
     </Portion>
+    {const oldest = $derived(versions.at(-1)?.version ?? 1)}
+    {#if oldest > 1 || until}
+      <div class="row">
+        <button class="button" disabled={!until} onclick={() => (until = undefined)}>Newest</button>
+        <!-- The oldest comes again, this time with the version that it changed. -->
+        <button class="button" disabled={oldest === 1} onclick={() => (until = oldest + Number(versions.length > 1))}>
+          Older
+        </button>
+      </div>
+    {/if}
   {/snippet}
 </Loaded>
 

@@ -1114,7 +1114,11 @@ export type Trial = { request: Submission,
 /**
  * A draft to try in place of the saved policy.
  */
-policy?: Policy, };
+policy?: Policy,
+/**
+ * A draft to try in place of the saved baseline. It needs `organization.manage`.
+ */
+baseline?: Policy, };
 
 /**
  * A request that this member may still decide, with what deciding it together with others takes.
