@@ -21,7 +21,8 @@ impl Database {
         if let Some(url) = &self.database {
             return Ok(Config::new(url.trim()));
         }
-        let folder = dirs::data_dir().context("there is no data folder for this user: give --database")?.join("sayso");
+        let folder =
+            dirs::data_local_dir().context("there is no data folder for this user: give --database")?.join("sayso");
         std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
         Ok(Config::new(format!("sqlite://{}", folder.join("server.db").display())))
     }
