@@ -14,12 +14,15 @@ use sayso_core::ids::OrganizationId;
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    Result,
+    Cause, Result,
     account::Record,
     api::{Draft, Settings, Target},
     inbox::blocking,
     outbox::Unsent,
 };
+
+/// The format of the records. A later version's might not parse, and must not be taken for damage.
+const VERSION: i64 = 1;
 
 pub(crate) struct Store {
     pub accounts: Shelf<OrganizationId, Record>,
@@ -35,12 +38,21 @@ pub(crate) struct Store {
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
         let database = open_private(path)?;
+        let version: i64 = database.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+        if version > VERSION {
+            let message =
+                format!("{} was written by a later version of Sayso. Install that version again", path.display());
+            return Err(Cause::System.because(message));
+        }
         database.execute_batch(
             "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
              CREATE TABLE IF NOT EXISTS records (
                  shelf TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (shelf, key)
              ) WITHOUT ROWID",
         )?;
+        if version < VERSION {
+            database.pragma_update(None, "user_version", VERSION)?;
+        }
         let database = Arc::new(Mutex::new(database));
         Ok(Self {
             accounts: Shelf::load(&database, "accounts")?,
@@ -171,7 +183,18 @@ pub(crate) fn beside(path: &Path, suffix: &str) -> PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Cause;
+
+    #[test]
+    fn a_later_versions_file_is_refused_and_left_as_it_is() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("inbox.db");
+        let later = "PRAGMA user_version = 2; INSERT INTO records VALUES ('accounts', 'new', 'shape')";
+        Store::open(&path).unwrap().drafts.database.lock().execute_batch(later).unwrap();
+        let before = fs::read(&path).unwrap();
+        let failure = Store::open(&path).err().unwrap();
+        assert!(failure.code != Cause::Damaged && failure.message.contains("a later version of Sayso"));
+        assert_eq!(fs::read(&path).unwrap(), before);
+    }
 
     #[tokio::test]
     async fn a_full_disk_is_named_and_nothing_is_half_saved() {
