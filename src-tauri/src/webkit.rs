@@ -14,9 +14,10 @@ use crate::windows::wait_until;
 pub unsafe fn draw_without_gpu() {
     const SWITCH: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
     const DRIVERS: &str = "__EGL_VENDOR_LIBRARY_FILENAMES";
-    if [SWITCH, DRIVERS].iter().any(|name| env::var_os(name).is_some()) {
+    if env::var_os(SWITCH).is_some_and(|chosen| chosen == "0") {
         return;
     }
+    let drivers = env::var_os(DRIVERS);
     // WebKit would still load the graphics drivers here, 25 MiB that never unload. EGL reads its list of them once, so
     // it is shown an empty one now. Our children must not inherit that: a webview's own process aborts without EGL.
     // SAFETY: the caller vouches for the environment, and the function's type is the one in egl.h.
@@ -27,7 +28,10 @@ pub unsafe fn draw_without_gpu() {
         if let Some(query) = std::mem::transmute::<*mut c_void, Option<QueryString>>(query) {
             query(ptr::null_mut(), EGL_EXTENSIONS);
         }
-        env::remove_var(DRIVERS);
+        match drivers {
+            Some(drivers) => env::set_var(DRIVERS, drivers),
+            None => env::remove_var(DRIVERS),
+        }
     }
 }
 
