@@ -1,59 +1,39 @@
-// 10,000 agents wait and 500 desktops follow: memory, idle processor time, and how soon a decision reaches its agent.
+// 10,000 agents wait while 500 desktops follow: all in one organization, and spread over 1,000 (or ORGANIZATIONS).
 
 import { fork } from "node:child_process";
-import { setTimeout as sleep } from "node:timers/promises";
-import { Cluster, engines, figure, inParallel, quantile, timed } from "../support/cluster.ts";
+import { Cluster, engines, inParallel, type Call } from "../support/cluster.ts";
+import { measure, wait, type Waiting } from "./waiting.ts";
 
-const [AGENTS, DESKTOPS, DECISIONS, IDLE_MS] = [10_000, 500, 300, 10_000];
+const [AGENTS, DESKTOPS] = [10_000, 500];
 const rows: Record<string, Record<string, number>> = {};
 
 for (const engine of engines) {
-  const cluster = await Cluster.start(engine, engine === "postgres" ? 2 : 1);
-  const admin = cluster.as(cluster.found());
-  const [tokens, keys] = [[] as string[], [] as string[]];
-  await inParallel(DESKTOPS, 16, async (n) => {
-    const { invite } = await admin("POST", "/v1/members", { email: `reviewer-${n}@example.com`, role: "reviewer" });
-    tokens.push((await admin("POST", "/v1/sign-in", { invite })).token);
-  });
-  await inParallel(AGENTS, 32, async (n) =>
-    keys.push((await admin("POST", "/v1/agents", { name: `agent-${n}` })).token),
-  );
-
-  const waiting: { id: string; digest: string; answered: Promise<void> }[] = [];
-  await inParallel(AGENTS, 32, async (n) => {
-    const agent = cluster.as(keys[n] ?? "", n);
-    const { id, digest } = await agent("POST", "/v1/requests", {
-      tool: "deploy",
-      arguments: { note: "x".repeat(1000) },
+  for (const organizations of (process.env.ORGANIZATIONS ?? "1 1000").split(" ").map(Number)) {
+    const cluster = await Cluster.start(engine, engine === "postgres" ? 2 : 1);
+    const admins = Array.from({ length: organizations }, () => cluster.found());
+    const admin = (n: number): Call => cluster.as(admins[n % organizations] ?? "");
+    const [tokens, keys, waiting] = [[] as string[], [] as string[], [] as Waiting[]];
+    await inParallel(DESKTOPS, 16, async (n) => {
+      const email = `reviewer-${n}@example.com`;
+      const { invite } = await admin(n)("POST", "/v1/members", { email, role: "reviewer" });
+      tokens[n] = (await admin(n)("POST", "/v1/sign-in", { invite })).token;
     });
-    const claim = async (): Promise<void> => {
-      while (!(await agent("POST", `/v1/requests/${id}/claim?wait=60`, { claimant: id })).run);
-    };
-    waiting.push({ id, digest, answered: claim().catch(() => {}) });
-  });
-  const { cursor } = await admin("GET", "/v1/requests?limit=1");
-  const followers = fork(`${import.meta.dirname}/followers.ts`);
-  followers.send(tokens.map((token, n) => ({ url: cluster.urls[n % cluster.urls.length], token, cursor })));
+    await inParallel(AGENTS, 32, async (n) => {
+      keys[n] = (await admin(n)("POST", "/v1/agents", { name: `agent-${n}` })).token;
+    });
+    await inParallel(AGENTS, 32, async (n) => waiting.push(await wait(cluster.as(keys[n] ?? "", n), admin(n))));
 
-  await sleep(2000);
-  const busy = cluster.cpu();
-  await sleep(IDLE_MS);
-  const idle = ((cluster.cpu() - busy) / IDLE_MS) * 100;
-
-  const times: number[] = [];
-  for (const { id, digest, answered } of waiting.slice(0, DECISIONS)) {
-    const decided = admin("POST", `/v1/requests/${id}/decision`, { action: "approve", digest });
-    times.push(await timed(() => answered));
-    await Promise.all([decided, sleep(Math.random() * 150)]);
+    const desktops = [];
+    for (const [n, token] of tokens.entries()) {
+      const { cursor } = await admin(n)("GET", "/v1/requests?limit=1");
+      desktops.push({ url: cluster.urls[n % cluster.urls.length], token, cursor });
+    }
+    const followers = fork(`${import.meta.dirname}/followers.ts`);
+    followers.send(desktops);
+    rows[`${engine}, organizations: ${organizations}`] = await measure(cluster, waiting);
+    followers.disconnect();
+    cluster.stop();
   }
-  rows[engine] = {
-    "MiB, largest node": figure(Math.max(...cluster.memory())),
-    "idle CPU %": figure(idle),
-    "decision to agent, p50 ms": figure(quantile(times, 0.5)),
-    "p99 ms": figure(quantile(times, 0.99)),
-  };
-  followers.disconnect();
-  cluster.stop();
 }
 console.table(rows);
 process.exit(0);

@@ -3,9 +3,10 @@
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { finished } from "node:stream/promises";
 import { Pool } from "undici";
 
 export type Engine = "sqlite" | "postgres";
@@ -16,9 +17,14 @@ export const engines = (process.env.ENGINES ?? "sqlite postgres").split(" ") as 
 
 const pools = new Map<string, Pool>();
 
-export function caller(url: string, token: string): Call {
+function poolOf(url: string): Pool {
   const pool = pools.get(url) ?? new Pool(url, { keepAliveMaxTimeout: 60_000, keepAliveTimeout: 60_000 });
   pools.set(url, pool);
+  return pool;
+}
+
+export function caller(url: string, token: string): Call {
+  const pool = poolOf(url);
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
   return async (method, path, body) => {
     const reply = await pool.request({ method, path, headers, body: JSON.stringify(body) });
@@ -76,6 +82,22 @@ export class Cluster {
 
   as(token: string, node = 0): Call {
     return caller(this.urls[node % this.urls.length] ?? "", token);
+  }
+
+  /** Posts a body that is ready, and reads the answer without parsing it. */
+  async send(token: string, path: string, body: Buffer): Promise<void> {
+    const headers = { authorization: `Bearer ${token}` };
+    const reply = await poolOf(this.urls[0] ?? "").request({ method: "POST", path, headers, body });
+    if (reply.statusCode >= 300) throw new Error(`POST ${path}: ${await reply.body.text()}`);
+    await finished(reply.body.resume());
+  }
+
+  /** The most that the first node has had resident since this was last asked, in MiB. */
+  peakMemory(): number {
+    const folder = `/proc/${this.#nodes[0]?.pid}`;
+    const peak = /^VmHWM:\s+(\d+)/m.exec(readFileSync(`${folder}/status`, "utf8"))?.[1];
+    writeFileSync(`${folder}/clear_refs`, "5");
+    return Number(peak) / 1024;
   }
 
   /** The proportional memory of each node, in MiB. */
