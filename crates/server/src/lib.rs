@@ -9,6 +9,7 @@ mod hindsight;
 mod http;
 mod join;
 mod ledger;
+mod memory;
 mod metrics;
 mod node;
 mod operator;
@@ -24,14 +25,6 @@ mod webhooks;
 
 pub use directory::organization::Founded;
 pub use http::openapi;
+pub use memory::return_free_memory;
 pub use operator::Operator;
 pub use server::{Config, Server};
-
-/// Hands freed memory back to the system, which glibc otherwise keeps after a burst or a large request.
-pub fn return_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it touches no memory that is in use.
-    unsafe {
-        libc::malloc_trim(0);
-    }
-}

@@ -69,6 +69,7 @@ impl Server {
         let node = operator.node.clone();
         // Each waiting agent holds a connection, and the usual soft limit is 1,024.
         let _ = rlimit::increase_nofile_limit(u64::MAX);
+        crate::memory::return_large_blocks_at_once();
         // SQLite has one writer, and one thread serves it faster than several that hand work to each other.
         let mut runtime = if let Address::Sqlite(_) = node.address {
             Builder::new_current_thread()

@@ -12,7 +12,6 @@ use futures_util::{StreamExt, stream};
 use sayso_core::{
     audit::{self, Chain, ExportFilter, ExportFormat, ROWS_HEADER, Verification},
     problem::Problem,
-    time::Time,
 };
 
 use crate::{
@@ -20,7 +19,7 @@ use crate::{
     http::{Json, Query, Reply, Shared},
     ledger,
     node::{Node, Scope},
-    store::{Result, params, pos, unavailable},
+    store::{Result, unavailable},
 };
 
 const PAGE_ENTRIES: u64 = 1000;
@@ -38,26 +37,14 @@ impl Stretch {
         if filter.from.zip(filter.to).is_some_and(|(from, to)| from > to) {
             return Err(Problem::invalid("from must not be later than to"));
         }
-        let after = filter.from.map_or(Ok(0), |from| last_before(scope, from))?;
-        let through = filter.to.map_or(Ok(scope.head.cursor.seq), |to| last_before(scope, to))?;
+        let after = filter.from.map_or(Ok(0), |from| scope.last_before(from))?;
+        let through = filter.to.map_or(Ok(scope.head.cursor.seq), |to| scope.last_before(to))?;
         Ok(Self { after, through: through.max(after) })
     }
 
     fn page_end(self) -> u64 {
         self.through.min(self.after + PAGE_ENTRIES)
     }
-}
-
-fn last_before(scope: &mut Scope<'_>, time: Time) -> Result<u64> {
-    let (mut low, mut high) = (0, scope.head.cursor.seq);
-    while low < high {
-        let middle = high - (high - low) / 2;
-        match scope.db.number("SELECT at FROM ledger WHERE pos = $1", params![pos(scope.org, middle)])? {
-            Some(at) if at >= time.0 => high = middle - 1,
-            _ => low = middle,
-        }
-    }
-    Ok(low)
 }
 
 /// An answer that is written as it is read.

@@ -42,7 +42,7 @@ fn insights(scope: &mut Scope<'_>, filter: &InsightsFilter) -> Result<Insights> 
         None => None,
     };
     let counts = |agent: &AgentId| only.is_none_or(|only| only == *agent) && !hidden.contains(agent);
-    let (first, last) = (first_position_since(scope, tally.from())?, pos(scope.org, scope.head.cursor.seq));
+    let (first, last) = (pos(scope.org, scope.last_before(tally.from())? + 1), pos(scope.org, scope.head.cursor.seq));
 
     let statuses = Status::ALL.map(|status| (status.to_string(), status));
     let sql = "SELECT agent, tool, status, created, ended FROM requests WHERE pos BETWEEN $1 AND $2";
@@ -68,17 +68,4 @@ fn insights(scope: &mut Scope<'_>, filter: &InsightsFilter) -> Result<Insights> 
     let emails: HashMap<_, _> = members::all(scope.db, scope.org)?.into_iter().map(|it| (it.id, it.email)).collect();
     let name = |id| names.get(&id).map_or("a removed agent", String::as_str).into();
     Ok(tally.finish(name, |id| emails.get(&id).map_or("a removed member", String::as_str).into()))
-}
-
-/// The ledger is in order of time and has no gaps, so halving it does the work of an index.
-fn first_position_since(scope: &mut Scope<'_>, since: Time) -> Result<i64> {
-    let (mut low, mut high) = (pos(scope.org, 1), pos(scope.org, scope.head.cursor.seq + 1));
-    while low < high {
-        let middle = low + (high - low) / 2;
-        match scope.db.number("SELECT at FROM ledger WHERE pos = $1", params![middle])? {
-            Some(at) if at < since.0 => low = middle + 1,
-            _ => high = middle,
-        }
-    }
-    Ok(low)
 }

@@ -14,7 +14,7 @@ use crate::{
     access::{Caller, Pass},
     directory::Directory,
     ledger::Head,
-    store::{Db, Result},
+    store::{Db, Result, params, pos},
 };
 
 pub struct Scope<'a> {
@@ -41,6 +41,20 @@ impl<'a> Scope<'a> {
         let mut scope = Self::new(node, db, pass.org, node.skewed(std::time::SystemTime::now().into()))?;
         scope.caller = scope.check(pass)?;
         Ok(scope)
+    }
+
+    /// The position of the last entry before `time`. The ledger is in order of time and has no gaps, so halving it does
+    /// the work of an index.
+    pub fn last_before(&mut self, time: Time) -> Result<u64> {
+        let (mut low, mut high) = (0, self.head.cursor.seq);
+        while low < high {
+            let middle = high - (high - low) / 2;
+            match self.db.number("SELECT at FROM ledger WHERE pos = $1", params![pos(self.org, middle)])? {
+                Some(at) if at >= time.0 => high = middle - 1,
+                _ => low = middle,
+            }
+        }
+        Ok(low)
     }
 
     /// The caller, on a route for members.
