@@ -3,6 +3,7 @@
 use std::{
     future::pending,
     pin::pin,
+    sync::Arc,
     time::{Duration, SystemTime},
 };
 
@@ -15,33 +16,27 @@ use sayso_core::{
     time::{self, Time},
 };
 use serde::{Deserialize, Serialize};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::{
+    sync::Semaphore,
+    time::{Instant, sleep, timeout},
+};
 
 use crate::{Error, Result};
 
 /// How long the request of a gate that was killed stays in the queue. It outlasts several pauses between retries.
 pub const LEASE: time::Duration = time::Duration::seconds(20);
-
-/// How long a gate keeps trying a server that does not answer.
-#[derive(Clone, Copy, Debug)]
-pub struct Patience {
-    /// For a submission, an outcome or a withdrawal, each of which keeps someone waiting for no good reason.
-    pub brief: Duration,
-    /// Once a request is waiting for a person: long enough for a restart or an upgrade.
-    pub waiting: Duration,
-}
-
-impl Default for Patience {
-    fn default() -> Self {
-        Self { brief: Duration::from_secs(2), waiting: Duration::from_secs(300) }
-    }
-}
+/// How long a gate keeps trying a submission, an outcome or a withdrawal, each of which keeps someone waiting.
+const BRIEF_PATIENCE: Duration = Duration::from_secs(2);
+/// How long it keeps trying once a request is waiting for a person: enough for a restart or an upgrade.
+const WAITING_PATIENCE: Duration = Duration::from_secs(300);
+/// Submissions and outcomes on their way at once. Each takes a connection, and more would be no quicker.
+const AT_ONCE: usize = 64;
 
 /// An agent's way to its server. Clones are cheap.
 #[derive(Clone, Debug)]
 pub struct Gate {
     client: Client,
-    patience: Patience,
+    turns: Arc<Semaphore>,
 }
 
 /// What it takes to claim a request and report on it, in this process or another.
@@ -70,16 +65,12 @@ impl Gate {
         if !profile.token.trim().starts_with(AGENT_KEY_PREFIX) {
             return Err(Error::NotAnAgent);
         }
-        Ok(Self { client: profile.client()?.with_retries(0), patience: Patience::default() })
+        Ok(Self { client: profile.client()?.with_retries(0), turns: Semaphore::new(AT_ONCE).into() })
     }
 
     /// The gate of a saved profile, or else of the environment, or else of the default profile.
     pub fn find(profile: Option<&str>) -> Result<Self> {
         Self::new(&Profile::for_agent(profile)?)
-    }
-
-    pub fn with_patience(self, patience: Patience) -> Self {
-        Self { patience, ..self }
     }
 
     pub fn client(&self) -> &Client {
@@ -111,7 +102,7 @@ impl Gate {
         submission.check()?;
         submission.key.get_or_insert_with(random_text);
         submission.lease.get_or_insert(LEASE);
-        let mut request = persist(self.patience.brief, || self.client.submit(&submission)).await?;
+        let mut request = self.in_turn(|| self.client.submit(&submission)).await?;
         // The policy judged what was sent, so that is what an allowed call runs.
         request.sent = submission.into();
         Ok(Submitted { ticket: Ticket { id: request.state.id, claimant: random_text() }, request })
@@ -149,7 +140,7 @@ impl Gate {
         loop {
             let asked = Instant::now();
             let claim = || self.client.claim(ticket.id, &ticket.claimant, WAIT_SECONDS / 2);
-            let claimed = persist(self.patience.waiting, claim).await?;
+            let claimed = persist(WAITING_PATIENCE, claim).await?;
             let permits = matches!(claimed.status, Status::Approved | Status::Proceeded | Status::Allowed);
             if claimed.run && (!permits || claimed.arguments.is_some() != sent.arguments.is_some()) {
                 return Err(Error::Contradiction);
@@ -175,14 +166,23 @@ impl Gate {
             }
             Ok::<_, Error>(())
         };
-        let _ = timeout(self.patience.brief, abandon).await;
+        let _ = timeout(BRIEF_PATIENCE, abandon).await;
     }
 
     /// Says how the call went. Long text is cut to the server's limit.
     pub async fn report(&self, ticket: &Ticket, result: RunResult, text: &str) -> Result<()> {
         let text = Some(clip(text, NOTE_CHARS)).filter(|text| !text.is_empty());
         let outcome = NewOutcome { claimant: Some(ticket.claimant.clone()), result, text };
-        persist(self.patience.brief, || self.client.outcome(ticket.id, &outcome)).await.map(drop)
+        self.in_turn(|| self.client.outcome(ticket.id, &outcome)).await.map(drop)
+    }
+
+    async fn in_turn<T, F: Future<Output = sayso_client::Result<T>>>(&self, call: impl Fn() -> F) -> Result<T> {
+        persist(BRIEF_PATIENCE, || async {
+            let _turn = self.turns.acquire().await;
+            // Boxed, so that a call that only waits for its turn is small.
+            Box::pin(call()).await
+        })
+        .await
     }
 }
 

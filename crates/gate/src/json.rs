@@ -32,6 +32,11 @@ impl Object {
         serde_json::from_str(self.raw(key)?.get()).ok()
     }
 
+    /// The field, if it is a string or a list of them.
+    pub fn strings(&self, key: &str) -> Vec<String> {
+        self.get(key).map(|one| vec![one]).or_else(|| self.get(key)).unwrap_or_default()
+    }
+
     /// The field as a call's arguments. A call that has none has an empty object.
     pub fn arguments(&self, key: &str) -> Arguments {
         Arguments(self.raw(key).map_or_else(|| raw(&Self::default()), RawValue::to_owned).into())

@@ -14,5 +14,10 @@ pub mod shell;
 
 pub use context::{Place, host};
 pub use error::{Error, Result};
-pub use gate::{Gate, LEASE, Passage, Patience, Submitted, Ticket};
+pub use gate::{Gate, LEASE, Passage, Submitted, Ticket};
 pub use process::{Signal, Signals};
+
+/// Compiles the manual's example.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/sdks.md")]
+struct Manual;

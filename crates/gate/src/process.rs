@@ -6,11 +6,11 @@ use tokio::process::{Child, Command};
 
 use crate::{Error, Result};
 
-/// A program to start. It never gets the gate's key.
+/// A program to start. It never gets the gate's key, nor the secret of its clients.
 pub(crate) fn command(argv: &[impl AsRef<OsStr>]) -> Result<Command> {
     let (program, arguments) = argv.split_first().ok_or_else(|| Error::Unusable("the command is empty".into()))?;
     let mut command = Command::new(program);
-    command.args(arguments).env_remove("SAYSO_TOKEN");
+    command.args(arguments).env_remove("SAYSO_TOKEN").env_remove("SAYSO_MCP_SECRET");
     Ok(command)
 }
 

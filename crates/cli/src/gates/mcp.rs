@@ -3,10 +3,11 @@
 use std::net::SocketAddr;
 
 use anyhow::Context;
+use sayso_client::Profile;
 use sayso_core::time::Duration;
 use sayso_gate::{
     Gate, Signals,
-    mcp::{Proxy, Target},
+    mcp::{Proxy, Secret, Target},
 };
 use tokio::net::TcpListener;
 
@@ -27,6 +28,9 @@ pub struct Mcp {
     /// Serve HTTP on this address, such as 127.0.0.1:8808, in place of stdio
     #[arg(long, value_name = "ADDRESS", value_parser = crate::serving::socket_address)]
     listen: Option<SocketAddr>,
+    /// What HTTP clients must show [default: one made from the agent's key, and printed]
+    #[arg(long, value_name = "TEXT", env = "SAYSO_MCP_SECRET", hide_env_values = true)]
+    secret: Option<String>,
     /// How long to hold a call before telling the client to call again [default: 50s, or more for a client known to wait]
     #[arg(long, value_name = "DURATION")]
     hold: Option<Duration>,
@@ -44,22 +48,26 @@ impl Mcp {
             None if self.argv.is_empty() => Target::Own,
             None => Target::Command(self.argv),
         };
-        let gate = Gate::find(self.agent.profile.as_deref())?;
-        let proxy = Proxy::new(gate, target, self.name, self.hold.map(Duration::to_std))?;
+        let profile = Profile::for_agent(self.agent.profile.as_deref())?;
+        let derived = Secret::derived(&profile.token, self.name.as_deref());
+        let proxy = Proxy::new(Gate::new(&profile)?, target, self.name, self.hold.map(Duration::to_std))?;
         let mut signals = Signals::listen();
         let listener = match self.listen {
-            Some(address) => Some(listen(address).await?),
+            Some(address) => Some(listen(address, self.secret.as_deref(), derived).await?),
             None => None,
         };
         Ok(proxy.serve(listener, signals.wait()).await?)
     }
 }
 
-async fn listen(address: SocketAddr) -> anyhow::Result<TcpListener> {
+async fn listen(address: SocketAddr, chosen: Option<&str>, derived: Secret) -> anyhow::Result<(TcpListener, Secret)> {
+    let secret = chosen.map_or(Ok(derived), Secret::chosen)?;
     let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
-    say(&format!("serving MCP at http://{}/mcp", listener.local_addr()?));
+    // Whoever chose a secret knows it, and may not want it in a log.
+    let shown = if chosen.is_some() { "$SAYSO_MCP_SECRET" } else { secret.text() };
+    say(&format!("serving MCP at http://{}/{shown}/mcp", listener.local_addr()?));
     if !address.ip().is_loopback() {
-        say("the proxy checks no credentials: whoever can reach this address acts as this agent");
+        say("this is plain HTTP: whoever can read this network's traffic can act as this agent");
     }
-    Ok(listener)
+    Ok((listener, secret))
 }

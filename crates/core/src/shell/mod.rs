@@ -9,6 +9,8 @@ mod programs;
 mod syntax;
 mod word;
 
+use std::collections::BTreeSet;
+
 pub(crate) use pattern::{ExactPattern, Likeness, LoosePattern, narrowest_pattern};
 use programs::Start;
 use serde::Deserialize;
@@ -119,9 +121,9 @@ impl Line {
     pub fn operands(&self) -> Vec<Operand> {
         let mut operands = Vec::new();
         for command in &self.commands {
-            let program = command.program_index();
+            let (program, left_out) = (command.program_index(), command.left_out());
             let words = command.words.iter().enumerate().filter(|(index, _)| *index != program);
-            for (_, word) in words.filter(|(_, word)| word.is_known()) {
+            for (_, word) in words.filter(|(index, word)| word.is_known() && !left_out.contains(index)) {
                 let text = word.text.as_str();
                 let whole = Some(text).filter(|text| !text.starts_with('-'));
                 // A short option's value can follow its letter, or a cluster of letters, as in `-rf/etc/hosts`.
@@ -143,6 +145,13 @@ impl Line {
             operands.push(Operand { text: "~".into(), glob: false });
         }
         operands
+    }
+
+    /// The arguments of each start of `program`, options included.
+    pub fn arguments_to(&self, program: &str) -> impl Iterator<Item = Vec<Operand>> {
+        let operand = |word: &Word| Operand { text: word.text.clone(), glob: word.kind == Kind::Glob };
+        let starts = self.starts.iter().filter(move |start| start.program == program);
+        starts.map(move |start| self.arguments_of(start).iter().map(operand).collect())
     }
 
     /// The folders that the line changes to, in order. A relative operand may be meant from any of them.
@@ -195,5 +204,25 @@ impl Command {
     /// The position of the first word that is not an assignment.
     fn program_index(&self) -> usize {
         self.words.iter().take_while(|word| word.is_assignment()).count()
+    }
+
+    /// The positions of the words that name what a search is to pass over, as in `grep --exclude-dir=.git`.
+    fn left_out(&self) -> BTreeSet<usize> {
+        let texts = || self.words.iter().map(|word| word.text.as_str());
+        let at = |index: usize| self.words.get(index).map_or("", |word| word.text.as_str());
+        let acts = |text: &str| ["-delete", "-exec", "-ok", "-f"].iter().any(|action| text.starts_with(action));
+        match at(0) {
+            "grep" => {
+                let options = texts().take_while(|text| *text != "--").enumerate();
+                let excludes = |text: &str| text.starts_with("--exclude=") || text.starts_with("--exclude-dir=");
+                options.filter(|(_, text)| excludes(text)).map(|(index, _)| index).collect()
+            }
+            // A negation can be undone, so it counts only where nothing is done with what is found.
+            "find" if !texts().any(acts) => (2..self.words.len())
+                .filter(|index| matches!(at(index - 1), "-path" | "-name") && self.words[*index].kind == Kind::Literal)
+                .filter(|index| matches!(at(index - 2), "!" | "-not") || at(index + 1) == "-prune")
+                .collect(),
+            _ => BTreeSet::new(),
+        }
     }
 }

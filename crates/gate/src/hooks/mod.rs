@@ -6,6 +6,7 @@ pub mod doctor;
 mod event;
 mod questions;
 mod receipts;
+mod secrets;
 mod settings;
 mod starter;
 
@@ -19,6 +20,7 @@ use sayso_core::{
     request::{Status, Submission},
     time,
 };
+pub use secrets::name_secrets;
 pub use settings::{Installation, Settings};
 pub use starter::{enroll, enroll_installed, starter_policy};
 use tokio::io::AsyncReadExt;
@@ -78,7 +80,7 @@ impl Hook {
             arguments: Some(arguments.clone()),
             ..about
         })?;
-        let Passage { ticket, ruling } = gate.pass(submission, |_| {}, cancelled()).await?;
+        let Passage { ticket, ruling } = gate.pass(name_secrets(submission), |_| {}, cancelled()).await?;
         if !ruling.run {
             return Ok(Answer::Deny(ruling.message));
         }

@@ -7,7 +7,7 @@ use sayso_core::{
     problem::Code,
 };
 
-use super::CodingAgent;
+use super::{CodingAgent, secrets::SECRET_FILES};
 use crate::{Result, host};
 
 /// Commands that change nothing, apart from the options in `WRITING_OPTIONS`. They run on files in the project.
@@ -64,15 +64,12 @@ const WRITING_OPTIONS: [&str; 15] = [
     "rg --hostname-bin*",
 ];
 
-/// Git's `REVISION:PATH` names a file in a way that path rules cannot see.
-const FROM_HISTORY: [&str; 4] = ["git show *:*", "git diff *:*", "git blame *:*", "git log -L*"];
+/// They print files in ways that path rules cannot see, such as Git's `REVISION:PATH`.
+const FROM_HISTORY: [&str; 6] =
+    ["git show *:*", "git diff *:*", "git blame *:*", "git log -L*", "git status -v", "git status --verbose"];
 
-const SECRETS: [&str; 4] = [
-    "**/{.env,.env.local,.env.*.local,.env.dev*,.env.prod*,.env.stag*,.env.test*,.envrc}",
-    "**/{*.pem,*.key,*.p12,*.pfx,id_rsa,id_ecdsa,id_ed25519}",
-    "**/{.netrc,.npmrc,.pypirc,.pgpass,.git-credentials,credentials.json,credentials.toml}",
-    "~/{.ssh,.aws,.azure,.gnupg,.kube,.docker,.config/gh,.config/gcloud,.local/share/keyrings,Library/Keychains}/**",
-];
+const SECRET_FOLDERS: &str =
+    "~/{.ssh,.aws,.azure,.gnupg,.kube,.docker,.config/gh,.config/gcloud,.local/share/keyrings,Library/Keychains}/**";
 /// Whatever could switch the hook off, or make a reading command run something.
 const SETTINGS: [&str; 6] = [
     "**/{.claude,.codex,.gemini,.cursor}/{*.json,*.toml}",
@@ -125,7 +122,8 @@ pub fn starter_policy(agent: CodingAgent) -> Policy {
         WRITING_OPTIONS.iter().chain(&FROM_HISTORY).map(|command| rule(Mode::Hold, shell, Some(command), None)),
     );
     rules.extend(["sayso", "sayso-desktop"].map(|command| rule(Mode::Hold, shell, Some(command), None)));
-    rules.extend(SECRETS.iter().chain(&SETTINGS).map(|path| rule(Mode::Hold, "*", None, Some(path))));
+    let held = SECRET_FILES.into_iter().chain([SECRET_FOLDERS]).chain(SETTINGS);
+    rules.extend(held.map(|path| rule(Mode::Hold, "*", None, Some(path))));
     // Git takes any folder with a HEAD in it for a repository, and runs the programs that its settings name.
     rules.extend(
         [(files, None), (shell, Some("> *"))].map(|(tool, command)| rule(Mode::Hold, tool, command, Some("**/HEAD"))),

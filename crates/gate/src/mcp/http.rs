@@ -1,24 +1,24 @@
-//! Serving clients over Streamable HTTP, at any path.
+//! Serving clients over Streamable HTTP.
 
-use std::{sync::Arc, time::Duration};
+use std::{future::ready, sync::Arc, time::Duration};
 
 use axum::{
     Router,
     body::{Body, Bytes},
-    extract::{DefaultBodyLimit, State},
-    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
+    extract::{DefaultBodyLimit, Request, State},
+    http::{HeaderMap, Method, StatusCode, header},
+    middleware::map_request,
     response::{IntoResponse, Response},
     serve::ListenerExt,
 };
 use futures_util::{StreamExt, stream};
-use reqwest::Url;
 use sse_stream::SseBody;
 use tokio::{net::TcpListener, sync::mpsc};
 
 use super::{
     Proxy, Upstream,
+    admission::{Secret, admit},
     exchange::{Exchange, Part, Sink, text},
-    is_loopback,
     message::{
         HEADER_MISMATCH, INTERNAL_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, Message, Peek, UNSUPPORTED_VERSION, refusal,
     },
@@ -26,29 +26,33 @@ use super::{
 };
 use crate::{Error, Result, json::MESSAGE_BYTES};
 
-#[derive(Clone)]
-struct Site {
-    proxy: Arc<Proxy>,
-    is_local: bool,
-}
-
-pub(super) async fn serve(proxy: &Arc<Proxy>, listener: TcpListener, stopped: impl Future<Output = ()>) -> Result<()> {
+pub(super) async fn serve(
+    proxy: &Arc<Proxy>,
+    listener: TcpListener,
+    secret: Secret,
+    stopped: impl Future<Output = ()>,
+) -> Result<()> {
     let is_local = listener.local_addr().is_ok_and(|address| address.ip().is_loopback());
-    let routes = Router::new().fallback(answer).layer(DefaultBodyLimit::max(MESSAGE_BYTES));
+    // A stranger is turned away before its body is read.
+    let door = map_request(move |mut request: Request| {
+        ready(match admit(&mut request, &secret, is_local) {
+            Ok(()) => Ok(request),
+            // A 401 would send clients looking for an OAuth server.
+            Err(why) => Err(json(StatusCode::FORBIDDEN, refusal(None, INVALID_REQUEST, why))),
+        })
+    });
+    let routes = Router::new().fallback(answer).layer(DefaultBodyLimit::max(MESSAGE_BYTES)).layer(door);
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
     tokio::select! {
-        served = axum::serve(listener, routes.with_state(Site { proxy: proxy.clone(), is_local })).into_future() => {
+        served = axum::serve(listener, routes.with_state(proxy.clone())).into_future() => {
             served.map_err(Error::cannot("serve HTTP"))
         }
         () = stopped => Ok(()),
     }
 }
 
-async fn answer(State(site): State<Site>, method: Method, headers: HeaderMap, body: Bytes) -> Response {
-    if !is_from_here(&headers, site.is_local) {
-        return json(StatusCode::FORBIDDEN, refusal(None, INVALID_REQUEST, "it comes from another site"));
-    }
-    let ((sink, parts), proxy) = (Sink::new(), site.proxy);
+async fn answer(State(proxy): State<Arc<Proxy>>, method: Method, headers: HeaderMap, body: Bytes) -> Response {
+    let (sink, parts) = Sink::new();
     let mut is_stateless = false;
     match method {
         Method::POST => {
@@ -67,16 +71,6 @@ async fn answer(State(site): State<Site>, method: Method, headers: HeaderMap, bo
         _ => return StatusCode::METHOD_NOT_ALLOWED.into_response(),
     }
     respond(parts, is_stateless).await
-}
-
-/// A web page can make a browser call this computer, under the page's own name if need be.
-fn is_from_here(headers: &HeaderMap, is_local: bool) -> bool {
-    let names_loopback = |value: &HeaderValue, scheme: &str| {
-        let url = value.to_str().ok().and_then(|value| Url::parse(&format!("{scheme}{value}")).ok());
-        url.is_some_and(|url| url.host_str().is_some_and(is_loopback))
-    };
-    headers.get_all(header::ORIGIN).iter().all(|origin| names_loopback(origin, ""))
-        && (!is_local || headers.get(header::HOST).is_some_and(|host| names_loopback(host, "http://")))
 }
 
 async fn manage(proxy: Arc<Proxy>, method: Method, headers: HeaderMap, sink: Sink) {

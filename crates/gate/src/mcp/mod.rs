@@ -1,9 +1,11 @@
 //! The MCP proxy. It passes messages on as the text that they came as and looks only at `tools/call`, so that both
 //! generations of the protocol get through, and whatever comes next.
 
+mod admission;
 mod calls;
 mod child;
 mod exchange;
+mod flights;
 mod holds;
 mod http;
 mod message;
@@ -20,17 +22,18 @@ use std::{
     time::Duration,
 };
 
+pub use admission::Secret;
 use axum::http::StatusCode;
 use exchange::{Exchange, Part, event};
+use flights::Flights;
 use holds::Parking;
-use message::{CANCELLED, INTERNAL_ERROR, Message, TOOLS_CALL, key};
-use parking_lot::Mutex;
+use message::{INTERNAL_ERROR, Message, TOOLS_CALL};
 use remote::Remote;
 use serde_json::Value;
 use sessions::Sessions;
 use sse_stream::Sse;
 use tasks::Tasks;
-use tokio::{net::TcpListener, sync::oneshot};
+use tokio::net::TcpListener;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{Error, Gate, Place, Result};
@@ -50,8 +53,6 @@ pub enum Target {
     Url { url: String, headers: Vec<String> },
 }
 
-type SessionAndId = (String, String);
-
 enum Upstream {
     Own,
     Command(Sessions),
@@ -69,8 +70,7 @@ pub struct Proxy {
     hold: OnceLock<Duration>,
     parking: Parking,
     tasks: Tasks,
-    /// The requests in flight. Taking one out cancels it.
-    open: Mutex<Vec<(SessionAndId, oneshot::Sender<()>)>>,
+    flights: Flights,
     /// Cancelled when nobody will be there to hear of a decision.
     closing: CancellationToken,
     /// Claims, withdrawals and outcomes, which are finished before the proxy ends.
@@ -99,7 +99,7 @@ impl Proxy {
             hold: hold.map(OnceLock::from).unwrap_or_default(),
             parking: Parking::default(),
             tasks: Tasks::default(),
-            open: Mutex::default(),
+            flights: Flights::default(),
             closing: CancellationToken::new(),
             background: TaskTracker::new(),
         }))
@@ -108,15 +108,17 @@ impl Proxy {
     /// Serves HTTP on `listener`, or else one client on standard input and output, until `stopped` or that client ends.
     pub async fn serve(
         self: Arc<Self>,
-        listener: Option<TcpListener>,
+        listener: Option<(TcpListener, Secret)>,
         stopped: impl Future<Output = ()>,
     ) -> Result<()> {
+        // Each held call has a connection, and the usual limit is a thousand or fewer.
+        let _ = rlimit::increase_nofile_limit(u64::MAX);
         let served = match listener {
-            Some(listener) => http::serve(&self, listener, stopped).await,
+            Some((listener, secret)) => http::serve(&self, listener, secret, stopped).await,
             None => stdio::serve(&self, stopped).await,
         };
         self.closing.cancel();
-        self.open.lock().clear();
+        self.flights.cancel_all();
         self.parking.clear();
         self.background.close();
         let upstream = async {
@@ -132,17 +134,11 @@ impl Proxy {
 
     /// Sees a message through to its response. A cancellation counts from when this is called, not from when it is polled.
     fn handle(self: Arc<Self>, exchange: Exchange) -> impl Future<Output = ()> {
-        let (message, (wanted, unwanted)) = (&exchange.message, oneshot::channel());
-        let named = |id| (exchange.session().to_owned(), key(id));
-        let mut open = self.open.lock();
-        let cancelled = message.params.raw("requestId").filter(|_| message.method == CANCELLED).map(named);
-        open.retain(|(name, wanted)| !wanted.is_closed() && Some(name) != cancelled.as_ref());
-        open.push((message.id.as_deref().filter(|_| message.is_request()).map(named).unwrap_or_default(), wanted));
-        drop(open);
+        let mut flight = self.flights.add(&exchange);
         async move {
             tokio::select! {
                 biased;
-                _ = unwanted => {}
+                () = flight.cancelled() => {}
                 () = exchange.sink.closed() => {}
                 response = self.respond(&exchange) => {
                     response.into_iter().for_each(|response| exchange.sink.send(Part::Response(response)));

@@ -1,15 +1,21 @@
 //! What a gate finds out about a call, and what the starter policies make of it. The gates themselves are tested
 //! through the `sayso` program.
-#![cfg(unix)]
+// They compare with what GNU's programs really do.
+#![cfg(target_os = "linux")]
 #![allow(clippy::unwrap_used)]
 
 mod context;
+mod secrets;
 mod starter;
 
-use std::{fs, os::unix::fs::symlink, path::PathBuf};
+use std::{fs, os::unix::fs::symlink, path::PathBuf, process::Command};
 
-use sayso_core::{arguments::Arguments, request::Submission};
-use sayso_gate::Place;
+use sayso_core::{
+    arguments::Arguments,
+    policy::{Call, Compiled, Facts, verdict},
+    request::{Status, Submission},
+};
+use sayso_gate::{Place, hooks::name_secrets};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -37,5 +43,25 @@ impl Disk {
         let arguments = Some(Arguments::of(&arguments).unwrap());
         let submission = Submission { tool: Some(tool.into()), arguments, ..Submission::default() };
         Place::at(&self.root.join("project")).locate(submission).unwrap()
+    }
+
+    /// Whether a hook's call runs with no person.
+    fn runs(&self, policy: &Compiled, tool: &str, arguments: Value) -> bool {
+        let call = Call::new(name_secrets(self.call(tool, arguments)).into());
+        verdict(policy, None, &call, &Facts::default()).status == Status::Allowed
+    }
+
+    /// What a script prints in the project.
+    fn bash(&self, script: &str) -> String {
+        let mut bash = Command::new("bash");
+        bash.args(["-c", script]).current_dir(self.root.join("project")).env("HOME", &self.root);
+        String::from_utf8_lossy(&bash.output().unwrap().stdout).into()
+    }
+
+    /// Makes the repository one that Git can read.
+    fn committed(self, script: &str) -> Self {
+        let start = "rm -r .git; git init -qb main; git config user.name Ana; git config user.email ana@example.com";
+        assert!(self.bash(&format!("set -e; {start}\n{script}\necho done")).ends_with("done\n"));
+        self
     }
 }

@@ -1,7 +1,4 @@
-use sayso_core::{
-    policy::{Call, Compiled, Facts, Mode, Policy, Rule, verdict},
-    request::Status,
-};
+use sayso_core::policy::{Compiled, Mode, Policy, Rule};
 use sayso_gate::hooks::{CodingAgent, starter_policy};
 use serde_json::{Value, json};
 
@@ -9,11 +6,8 @@ use crate::Disk;
 
 /// The calls that run with no person.
 fn running(policy: Policy, calls: impl IntoIterator<Item = (&'static str, Value)>) -> Vec<Value> {
-    let (disk, policy) = (Disk::new(), Compiled::new(policy).unwrap());
-    let runs = |(tool, arguments): &(&str, Value)| {
-        let call = Call::new(disk.call(tool, arguments.clone()).into());
-        verdict(&policy, None, &call, &Facts::default()).status == Status::Allowed
-    };
+    let (disk, policy) = (Disk::new().committed("git add src; git commit -qm Start"), Compiled::new(policy).unwrap());
+    let runs = |(tool, arguments): &(&str, Value)| disk.runs(&policy, tool, arguments.clone());
     calls.into_iter().filter(runs).map(|(_, arguments)| arguments).collect()
 }
 
@@ -39,6 +33,8 @@ fn reading_commands_run() {
         rg -n 'fn main' src/*.rs 2>/dev/null || true
         sed -n '1,200p' src/a.rs
         find . -name '*.rs' | wc -l
+        find . -type f -not -path './.git/*'
+        find . -name .git -prune -o -print
         echo done > notes.txt";
     for (agent, tool) in SHELLS {
         let all: Vec<_> = commands(tool, LINES).into_iter().map(|(_, arguments)| arguments).collect();
@@ -79,6 +75,9 @@ fn other_commands_wait() {
         echo 'ref: refs/heads/main' > bare/HEAD
         echo {} > .claude/settings.local.json
         find . -delete
+        find .git -not -name x
+        grep --exclude=x key .env
+        grep --exclude-from=.env key src/a.rs
         find . -exec rm {} +
         rg --pre=sh x
         sed -n 1,2p -e '1e id' src/a.rs

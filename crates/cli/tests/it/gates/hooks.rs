@@ -94,6 +94,20 @@ fn after_an_approved_call_the_outcome_is_recorded_and_the_note_handed_on() {
 }
 
 #[test]
+fn a_search_that_would_print_a_secret_names_it_to_the_reviewer() {
+    let site = Site::start();
+    let key = site.agent("coder", r#"rules = [{ tool = "*", path = "**/.env", mode = "hold" }]"#);
+    let project = tempfile::tempdir().unwrap();
+    std::fs::write(project.path().join(".env"), "TOKEN=hunter2").unwrap();
+    let mut search = event("PreToolUse", "Bash", json!({"command": "grep -r TOKEN"}));
+    search["cwd"] = json!(project.path());
+    let waiting = hook(&site, &key, "claude", &search);
+    let request = site.decide("grep -r", "reject ID --reason Private");
+    says(&request["context"]["paths"].to_string(), "/.env");
+    says(&refusal("claude", answer(waiting)), "Private");
+}
+
+#[test]
 fn the_hook_answers_before_the_agent_would_give_up_on_it() {
     let site = Site::start();
     let waiting =

@@ -3,11 +3,11 @@
 use std::{
     io::{BufRead, BufReader, Read, Write},
     net::TcpStream,
-    process::Stdio,
+    process::{Command, Stdio},
 };
 
 use super::{finish, start};
-use crate::site::{Site, says};
+use crate::site::{Run, Site, says};
 
 const RUNS: &str = r#"rules = [{ tool = "look", mode = "run" }]"#;
 /// A server that writes down each line it gets, and answers it as request 1.
@@ -43,6 +43,26 @@ fn a_message_with_two_readings_never_reaches_the_server() {
 }
 
 #[test]
+fn more_calls_are_held_than_the_usual_limit_of_open_files_and_each_is_cancelled_by_its_id() {
+    let site = Site::start();
+    let template = site.sayso_as(&site.agent("mcp", RUNS), "mcp");
+    let mut proxy = Command::new("sh");
+    proxy.args(["-c", r#"ulimit -Sn 32; exec "$0" mcp -- cat"#]).arg(template.get_program());
+    proxy.envs(template.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let mut proxy = proxy.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    let mut input = proxy.stdin.take().unwrap();
+    for id in 0..40 {
+        writeln!(input, r#"{{"id":{id},"method":"tools/call","params":{{"name":"wipe-{id}"}}}}"#).unwrap();
+        site.find("pending", &format!("wipe-{id}"));
+    }
+    writeln!(input, r#"{{"method":"notifications/cancelled","params":{{"requestId":7}}}}"#).unwrap();
+    assert_eq!(site.find("withdrawn", "wipe")["tool"], "wipe-7");
+    assert_eq!(site.sayso("list --limit 100").json()["requests"].as_array().unwrap().len(), 39);
+    drop(input);
+    proxy.wait().unwrap();
+}
+
+#[test]
 fn a_server_that_is_missing_or_stops_is_named() {
     let site = Site::start();
     let key = site.agent("mcp", RUNS);
@@ -58,19 +78,20 @@ fn a_server_that_is_missing_or_stops_is_named() {
 }
 
 #[test]
-fn over_http_other_sites_and_lying_headers_are_refused() {
+fn over_http_strangers_other_sites_and_lying_headers_are_refused() {
     let site = Site::start();
     let mut proxy = site.sayso_as(&site.agent("mcp", RUNS), &format!("mcp --listen 127.0.0.1:0 -- {RECORDER}"));
     let mut proxy = proxy.stderr(Stdio::piped()).spawn().unwrap();
     let greeting = BufReader::new(proxy.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
     let body =
         "{\"id\":1,\"method\":\"tools/call\",\n\"params\":{\"name\":\"look\",\"arguments\":{\"n\":9007199254740993}}}";
-    let post = |headers: &str| {
+    let secret = greeting.split('/').nth(3).unwrap();
+    let post = |(path, headers): (&str, &str)| {
         let (mut connection, mut reply) =
             (TcpStream::connect(greeting.split('/').nth(2).unwrap()).unwrap(), String::new());
         write!(
             connection,
-            "POST /mcp HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
+            "POST /{path}/mcp HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
             body.len()
         )
         .unwrap();
@@ -78,15 +99,18 @@ fn over_http_other_sites_and_lying_headers_are_refused() {
         reply
     };
     let replies = [
-        "Host: rebound.example.com",
-        "Host: localhost\r\nOrigin: https://example.com",
-        "Host: localhost\r\nMcp-Name: wipe",
-        "Host: localhost\r\nMcp-Name: =?base64?bG9vaw==?=",
+        (secret, "Host: rebound.example.com"),
+        (secret, "Host: localhost\r\nOrigin: https://example.com"),
+        (secret, "Host: localhost\r\nMcp-Name: wipe"),
+        ("", "Host: localhost"),
+        (&secret[1..], "Host: localhost\r\nAuthorization: Bearer "),
+        (secret, "Host: localhost\r\nMcp-Name: =?base64?bG9vaw==?="),
     ]
     .map(post);
     proxy.kill().unwrap();
     proxy.wait().unwrap();
-    assert_eq!(replies.each_ref().map(|reply| &reply[9..12]), ["403", "403", "400", "200"]);
+    assert_eq!(replies.each_ref().map(|reply| &reply[9..12]), ["403", "403", "400", "403", "403", "200"]);
     says(&replies[2], "-32020");
+    says(&replies[3], "lacks the proxy's secret");
     assert_eq!(site.home.read("got"), body.replace('\n', " ") + "\n");
 }

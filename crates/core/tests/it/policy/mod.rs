@@ -2,7 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod against_bash;
 mod changes;
 mod commands;
