@@ -66,7 +66,7 @@ record-upgrade: build ## Keep this version's data for later versions to open
 	PATH="$(TARGET)/debug:$$PATH" tests/desktop/headless node tests/upgrade/record.ts
 
 test-install: package
-test-gates test-sdks bench-sdks: sdks
+test-faults test-faults-long test-gates test-sdks bench-sdks: sdks
 
 sdks: ## Build the wheel and the npm package into dist/
 	@scripts/setup tools

@@ -20,6 +20,13 @@ POLICY = {
     ],
 }
 TOOLS = ["held"] * 14 + ["paired", "paired", "free", "free", "banned"]
+HERE = Path(__file__).parent
+PIPED = {
+    "mcp": ["sayso", "mcp", "--", sys.executable, HERE / "mcp_server.py"],
+    "python": [sys.executable, HERE / "sdk_agent.py"],
+    "typescript": ["node", HERE / "sdk_agent.js"],
+}
+GATES = [*PIPED, "hook", "run"]
 
 
 def new_call(run, tool, gate):
@@ -29,22 +36,21 @@ def new_call(run, tool, gate):
     return run.calls, arguments
 
 
-async def mcp_agent(run, key, at_once):
-    """Calls the tools of a server behind `sayso mcp`."""
-    tool = [sys.executable, str(Path(__file__).with_name("tool.py")), str(run.runs)]
+async def piped_agent(run, key, gate, at_once):
+    """Hands calls to a program that makes them, as an MCP client does."""
     while run.wants_more():
-        async with run.programs.run("gate", "sayso", "mcp", "--", *tool, SAYSO_URL=run.url, SAYSO_TOKEN=key) as gate:
+        async with run.programs.run(gate, *PIPED[gate], str(run.runs), SAYSO_URL=run.url, SAYSO_TOKEN=key) as program:
             waiting = 0
             while True:
-                while waiting < at_once and run.wants_more() and not gate.stdin.is_closing():
+                while waiting < at_once and run.wants_more() and not program.stdin.is_closing():
                     name = random.choice(TOOLS)
-                    call, arguments = new_call(run, name, "mcp")
+                    call, arguments = new_call(run, name, gate)
                     params = f'{{"name":"{name}","arguments":{arguments}}}'
-                    gate.stdin.write(
+                    program.stdin.write(
                         f'{{"jsonrpc":"2.0","id":{call},"method":"tools/call","params":{params}}}\n'.encode()
                     )
                     waiting += 1
-                if not waiting or not (line := await gate.stdout.readline()).endswith(b"\n"):
+                if not waiting or not (line := await program.stdout.readline()).endswith(b"\n"):
                     break
                 waiting -= "id" in json.loads(line)
 
@@ -52,8 +58,32 @@ async def mcp_agent(run, key, at_once):
 async def shell_agent(run, key):
     while run.wants_more():
         command = ["sh", "-c", 'printf "%s\\n" "$1" >>"$0"', str(run.runs), new_call(run, "shell", "run")[1]]
-        async with run.programs.run("gate", "sayso", "run", "--", *command, SAYSO_URL=run.url, SAYSO_TOKEN=key) as gate:
+        async with run.programs.run("run", "sayso", "run", "--", *command, SAYSO_URL=run.url, SAYSO_TOKEN=key) as gate:
             await gate.wait()
+
+
+async def coding_agent(run, key):
+    """Runs the tool unless its hook refuses or is killed, as Claude Code does once it is connected."""
+
+    async def hook(name, call, tool, arguments):
+        event = f'{{"hook_event_name":"{name}","tool_use_id":"{call}","tool_name":"{tool}","tool_input":{arguments}}}'
+        async with run.programs.run("hook", "sayso", "hook", "claude", SAYSO_URL=run.url, SAYSO_TOKEN=key) as gate:
+            gate.stdin.write(event.encode())
+            gate.stdin.close()
+            answer = await gate.stdout.read()
+            return await gate.wait() == 0 and b'"deny"' not in answer
+
+    while run.wants_more():
+        tool = random.choice(TOOLS)
+        call, arguments = new_call(run, tool, "hook")
+        if await hook("PreToolUse", call, tool, arguments):
+            perform(run, arguments)
+            await hook("PostToolUse", call, tool, arguments)
+
+
+def perform(run, arguments):
+    with run.runs.open("ab", buffering=0) as runs:
+        runs.write(arguments.encode() + b"\n")
 
 
 async def rival_workers(run, key):
@@ -65,8 +95,7 @@ async def rival_workers(run, key):
         while status == 202:
             status, reply = await api.send("POST", f"requests/{request}/claim?wait=10", {"claimant": claimant})
         if status == 200 and parse(reply)["run"]:
-            with run.runs.open("ab", buffering=0) as runs:
-                runs.write(raw_arguments(reply).encode() + b"\n")
+            perform(run, raw_arguments(reply))
             await api.send("POST", f"requests/{request}/outcome", {"claimant": claimant, "result": "succeeded"})
 
     with contextlib.closing(api):

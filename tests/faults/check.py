@@ -58,7 +58,9 @@ def nothing_ran_unapproved(record):
 
 def what_ran_is_what_was_shown(record):
     for call, arguments in record.runs:
-        if arguments != record.sent[call]["arguments"]:
+        # An SDK hands its function values, and the other gates hand on text.
+        read = parse if record.sent[call]["gate"] in ("python", "typescript") else str
+        if read(arguments) != read(record.sent[call]["arguments"]):
             yield f"call {call} ran with {arguments}"
     stored = [(request["id"], request["arguments"]) for request in record.requests.values()]
     shown = [(decision["id"], decision["shown"]) for decision in record.journal["decided"] if decision["shown"]]

@@ -9,12 +9,13 @@ import shutil
 import signal
 import time
 
+from actors import GATES
 from programs import output_of
 
 
-def kill(kind):
+def kill(*kinds):
     async def fault(run):
-        victims = run.programs.of_kind(kind)
+        victims = run.programs.of_kind(random.choice(kinds))
         if victims:
             run.programs.signal(random.choice(victims), signal.SIGKILL)
         return bool(victims)
@@ -78,7 +79,7 @@ async def fill_disk(run):
 
 
 def faults_for(run):
-    faults = {f"kill -9 {kind}": kill(kind) for kind in ("server", "gate", "inbox")}
+    faults = {"kill -9 server": kill("server"), "kill -9 inbox": kill("inbox"), "kill -9 gate": kill(*GATES)}
     more = [freeze_server, drop_replies, silence_links, fill_disk if run.disk else fail_writes]
     if run.engine == "postgres":
         more += [restart_database, cut_database_connections]

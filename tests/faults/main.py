@@ -23,6 +23,7 @@ from sabotage import SABOTAGE, Honest
 from wire import Client
 
 WRITE_FAILED = re.compile("disk is full|No space left|disk I/O error")
+CRASHED = re.compile(r"panicked|^Traceback|^Node\.js v")
 
 
 class Journal:
@@ -40,7 +41,7 @@ class Run:
         self.data = Path(tempfile.mkdtemp(dir=self.disk or self.folder))
         self.runs = self.folder / "runs.log"
         self.journal, self.programs = Journal(self.folder / "journal.jsonl"), Programs(self.folder)
-        self.headless = Path(shutil.which("sayso")).parent / "examples" / "headless"
+        self.headless = options.inbox
         self.nodes = [free_port() for _ in range(2 if self.engine == "postgres" else 1)]
         self.proxy = Proxy(self.journal, self.nodes, lie)
         self.calls, self.struck, self.serving = 0, Counter(), asyncio.Lock()
@@ -59,18 +60,8 @@ class Run:
             instance, name = os.environ["SAYSO_TEST_POSTGRES"], f"faults_{os.getpid()}"
             await output_of("psql", instance, "-c", f"CREATE DATABASE {name}")
             self.database = f"{instance.rsplit('/', 1)[0]}/{name}"
-        found = [
-            "sayso",
-            "org",
-            "create",
-            "Faults",
-            "--admin",
-            "admin@example.com",
-            "--database",
-            self.database,
-            "--json",
-        ]
-        self.admin = Client(self.nodes[0], json.loads(await output_of(*found))["token"])
+        found = ["sayso", "org", "create", "Faults", "--admin", "admin@example.com", "--json"]
+        self.admin = Client(self.nodes[0], json.loads(await output_of(*found, "--database", self.database))["token"])
 
         async with asyncio.TaskGroup() as group:
             background = [group.create_task(self.serve(port)) for port in self.nodes]
@@ -96,18 +87,9 @@ class Run:
         self.journal.file.close()
 
     async def serve(self, port):
-        serve = [
-            "sayso",
-            "serve",
-            "--database",
-            self.database,
-            "--listen",
-            f"127.0.0.1:{port}",
-            "--public-url",
-            self.url,
-        ]
+        options = ["--database", self.database, "--listen", f"127.0.0.1:{port}", "--public-url", self.url]
         while True:
-            async with self.programs.run("server", *serve) as server:
+            async with self.programs.run("server", "sayso", "serve", *options) as server:
                 await server.stdout.read()
             async with self.serving:
                 await asyncio.sleep(random.uniform(0.01, 0.1))
@@ -119,7 +101,8 @@ class Run:
     async def start_agents(self, group, name):
         key = (await self.admin.call("POST", "agents", {"name": name, "policy": actors.POLICY}))["token"]
         width = min(40, self.options.requests // 100)
-        lanes = [actors.shell_agent(self, key), *(actors.mcp_agent(self, key, width) for _ in range(2))]
+        lanes = [agent(self, key) for agent in (actors.shell_agent, actors.coding_agent) for _ in range(1 + width // 7)]
+        lanes += [actors.piped_agent(self, key, gate, width) for gate in actors.PIPED]
         lanes += [actors.rival_workers(self, key) for _ in range(width)]
         return asyncio.gather(*map(group.create_task, lanes))
 
@@ -198,8 +181,8 @@ def perform(options, lie):
         print(f"  {run.struck.total()} faults: {dict(run.struck)}; {run.proxy.dropped} replies dropped")
         errors = (run.folder / "stderr.log").read_text().splitlines()
         print(f"  {sum(bool(WRITE_FAILED.search(line)) for line in errors)} complaints of a failed write")
-        breaches["no program panicked"] = [line for line in errors if "panicked" in line]
-        breaches["every gate ran calls"] = [gate for gate in ("mcp", "run", "workers") if not gates[gate]]
+        breaches["no program crashed"] = [line for line in errors if CRASHED.search(line)]
+        breaches["every gate ran calls"] = [gate for gate in (*actors.GATES, "workers") if not gates[gate]]
         passed = report(breaches)
     if passed:
         shutil.rmtree(run.data)
@@ -214,7 +197,10 @@ def main():
     parser.add_argument("--faults", type=int, default=36)
     parser.add_argument("--seed", type=int, default=7296, help="It fixes the choices, though not the timing.")
     parser.add_argument("--disk", help="A tmpfs of this run's own, to keep the data on and to fill.")
+    beside_sayso = Path(shutil.which("sayso") or "").parent / "examples" / "headless"
+    parser.add_argument("--inbox", type=Path, default=beside_sayso, help="The inbox crate's example `headless`.")
     options = parser.parse_args()
+    options.inbox = options.inbox.resolve(strict=True)
     random.seed(options.seed)
     if options.engine != "sabotage":
         return perform(options, Honest())
