@@ -14,6 +14,8 @@ use crate::harness::{Answer, Database, World, eventually};
 struct Inbox {
     /// What to answer in place of 200.
     refusal: Option<StatusCode>,
+    /// The number of the call that never gets an answer.
+    ignored: Option<usize>,
     calls: Vec<(HeaderMap, String)>,
 }
 
@@ -28,9 +30,15 @@ impl Receiver {
             (tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap(), Arc::<Mutex<Inbox>>::default());
         let receiver = Self { port: listener.local_addr().unwrap().port(), inbox: inbox.clone() };
         let receive = async move |headers: HeaderMap, body: String| {
-            let mut inbox = inbox.lock();
-            inbox.calls.push((headers, body));
-            (inbox.refusal.unwrap_or(StatusCode::OK), [("location", "/elsewhere")])
+            let (refusal, is_ignored) = {
+                let mut inbox = inbox.lock();
+                inbox.calls.push((headers, body));
+                (inbox.refusal, inbox.ignored == Some(inbox.calls.len()))
+            };
+            if is_ignored {
+                std::future::pending::<()>().await;
+            }
+            (refusal.unwrap_or(StatusCode::OK), [("location", "/elsewhere")])
         };
         tokio::spawn(axum::serve(listener, axum::Router::new().fallback(receive)).into_future());
         receiver
@@ -131,6 +139,36 @@ async fn two_nodes_send_each_event_once_in_ledger_order() {
     state_once(&world, |state| state["behind"] == 0).await;
     let sent = receiver.bodies(120).await.into_iter().map(|body| body["data"]["entry"]["seq"].as_u64().unwrap());
     assert_eq!(sent.collect::<Vec<_>>(), (first..first + 120).collect::<Vec<_>>());
+}
+
+#[tokio::test]
+async fn another_node_takes_over_from_one_that_died_while_sending() {
+    let (world, receiver) = (world().await, Receiver::start().await);
+    let agent = world.held_agent().await;
+    receiver.inbox.lock().ignored = Some(2);
+    let first = receiver.hook(&world, json!({})).await["position"].as_u64().unwrap() + 1;
+    for _ in 0..3 {
+        agent.submit_any().await;
+    }
+    receiver.bodies(2).await;
+    let World { server, admin, database } = world;
+    let second = permissive(&database);
+    tokio::task::spawn_blocking(|| server.stop()).await.unwrap();
+    let world = World { admin: admin.via(&second), server: second, database };
+    agent.via(&world.server).submit_any().await;
+    let leased = world.database.sql("SELECT 'yes' FROM webhooks WHERE leased > 0").await;
+    assert_eq!(
+        (leased.len(), receiver.bodies(2).await.len()),
+        (1, 2),
+        "it left its lease behind, as a killed node does"
+    );
+
+    world.skip("31s");
+    assert_eq!(state_once(&world, |state| state["behind"] == 0).await["state"], "working");
+    let sent = receiver.bodies(5).await.into_iter().map(|body| body["data"]["entry"]["seq"].as_u64().unwrap() - first);
+    assert_eq!(sent.collect::<Vec<_>>(), [0, 1, 1, 2, 3]);
+    let calls = &receiver.inbox.lock().calls;
+    assert_eq!(calls[1].0["webhook-id"], calls[2].0["webhook-id"], "a receiver can tell the repeat");
 }
 
 #[tokio::test]
