@@ -25,6 +25,23 @@ fn a_policy_goes_from_a_file_and_back_however_it_was_saved() {
 }
 
 #[test]
+fn versions_are_found_beyond_the_first_page() {
+    let site = Site::start();
+    let rule = |n| format!("{{ tool = 'Bash', command = '{n:x>900}', mode = 'run' }},");
+    let rules: String = (0..2000).map(rule).collect();
+    site.agent("coder", "ask_at = 1");
+    for ask_at in 2..=5 {
+        site.home.write("p.toml", format!("ask_at = {ask_at}\nrules = [{rules}]"));
+        site.sayso("policy apply p.toml --agent coder").prints();
+    }
+    let listed = site.sayso("policy versions --agent coder").json();
+    let versions: Vec<_> = listed["versions"].as_array().unwrap().iter().map(|it| it["version"].clone()).collect();
+    assert_eq!(versions, [5, 4, 3, 2, 1]);
+    assert_eq!(site.sayso("policy get --agent coder --version 1").json()["ask_at"], 1);
+    says(&site.sayso("policy get --agent coder --version 6").fails(), "no such version");
+}
+
+#[test]
 fn a_mistake_that_only_the_server_can_see_has_its_line_too() {
     let site = Site::start();
     site.agent("billing", POLICY);
