@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sayso_core::arguments::Arguments;
+use sayso_core::{arguments::Arguments, limits::BODY_BYTES, problem::Problem};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -40,6 +40,14 @@ impl Object {
     /// The field as a call's arguments. A call that has none has an empty object.
     pub fn arguments(&self, key: &str) -> Arguments {
         Arguments(self.raw(key).map_or_else(|| raw(&Self::default()), RawValue::to_owned).into())
+    }
+
+    /// Refuses arguments that the server would, before memory is spent on each of their keys.
+    pub fn check_size(&self, key: &str) -> Result<(), Problem> {
+        if self.0.get(key).is_some_and(|value| value.get().len() > BODY_BYTES) {
+            return Err(Problem::invalid(format!("the call is larger than the limit of {} MiB", BODY_BYTES >> 20)));
+        }
+        Ok(())
     }
 
     pub fn with(mut self, key: &str, value: &(impl Serialize + ?Sized)) -> Self {

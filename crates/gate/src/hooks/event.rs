@@ -42,6 +42,7 @@ impl Event {
             _ => return Err(unusable("is not the event of a tool call; `sayso connect` installs the right ones")),
         };
         if moment == Moment::Before {
+            fields.check_size("tool_input")?;
             check_json(input)?;
         }
         let tool = fields.get("tool_name").ok_or_else(|| unusable("has no tool_name"))?;

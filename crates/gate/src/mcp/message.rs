@@ -52,7 +52,8 @@ impl Message {
             meta: Value::Null,
         };
         let message = Self { meta: message.params.get("_meta").unwrap_or_default(), ..message };
-        match check_json(text).map_err(|problem| problem.detail).and_then(|()| message.check(&fields)) {
+        let checked = message.params.check_size("arguments").and_then(|()| check_json(text));
+        match checked.map_err(|problem| problem.detail).and_then(|()| message.check(&fields)) {
             Ok(()) => Ok(message),
             Err(why) => Err(refusal(message.id.as_deref().filter(|_| message.is_request()), INVALID_REQUEST, &why)),
         }

@@ -53,6 +53,7 @@ fn whatever_really_prints_a_secret_waits() {
         grep -r _URL -- ../project
         grep -R hunter --include=file .
         cd src && grep -r _URL ..
+        mkdir new && grep -r _URL new/..
         diff -N empty .
         diff -N --to-file=. empty
         git log -p
@@ -73,7 +74,7 @@ fn whatever_really_prints_a_secret_waits() {
         cd src && git diff"
     );
     for line in lines.lines() {
-        assert!(disk.bash(line).contains("hunter2"), "{line} shows nothing");
+        assert!(disk.bash(&format!("{line}\nrm -df new")).contains("hunter2"), "{line} shows nothing");
     }
     assert_eq!(waiting(&disk, &lines), lines.lines().map(str::trim).collect::<Vec<_>>());
 }

@@ -57,8 +57,8 @@ impl Search {
     }
 
     pub fn run(&self, folder: &Path, look: &mut Look) -> Option<()> {
-        let roots = self.roots.iter().map(|root| folder.join(root)).filter(|root| root.is_dir());
-        let roots: Vec<_> = roots.map(|root| resolve(&root)).filter(|root| root.starts_with(&look.project)).collect();
+        let roots = self.roots.iter().map(|root| resolve(&folder.join(root)));
+        let roots: Vec<_> = roots.filter(|root| root.starts_with(&look.project) && root.is_dir()).collect();
         let beginnings = beginnings(&self.patterns);
         for root in roots {
             for entry in self.walk(&root, folder)?.flatten() {
