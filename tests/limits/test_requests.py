@@ -1,56 +1,13 @@
-"""The worst input on each side of each limit, against a real server whose memory and processor time are capped."""
+"""What an agent can send."""
 
-import http.client
 import json
-import resource
-import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 MIB = 1 << 20
-MEMORY = 400 * MIB
-SECONDS = 60
 ROOM = 8 * MIB - 1000
 LINE = 128 * 1024
-POLICY = {
-    "rules": [
-        {"tool": "Bash", "command": "ls *", "mode": "run"},
-        {"tool": "Bash", "command": "git push", "mode": "hold"},
-        {"tool": "Edit", "path": "**/*.rs", "mode": "run"},
-        {"tool": "sum", "when": "arguments.all(a, arguments.all(b, a * b >= 0))", "mode": "run"},
-    ]
-}
-
-
-def cap():
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
-    resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
-
-
-class Server:
-    def __init__(self, url, token):
-        self.host, self.token = url.removeprefix("http://"), token
-        self.key = self.post("agents", json.dumps({"name": "agent", "policy": POLICY}), token)[1]["token"]
-
-    def post(self, path, body, token=None):
-        connection = http.client.HTTPConnection(self.host, timeout=SECONDS)
-        connection.request("POST", f"/v1/{path}", body.encode(), {"authorization": f"Bearer {token or self.key}"})
-        reply = connection.getresponse()
-        return reply.status, json.load(reply, parse_int=str)
-
-
-@pytest.fixture
-def server(tmp_path):
-    database = ["--database", f"sqlite://{tmp_path}/db", "--json"]
-    founded = subprocess.check_output(["sayso", "org", "create", "Limits", "--admin", "ana@example.com", *database])
-    serve = ["sayso", "serve", "--listen", "127.0.0.1:0", *database]
-    with subprocess.Popen(serve, stdout=subprocess.PIPE, preexec_fn=cap) as process:
-        try:
-            server = Server(json.loads(process.stdout.readline())["url"], json.loads(founded)["token"])
-            yield server
-            assert server.post("requests", bash("ls"))[1]["status"] == "allowed", "the server did not survive"
-        finally:
-            process.kill()
 
 
 def call(arguments, tool="any"):
@@ -80,6 +37,10 @@ REFUSED = {
     "tool": (lambda: json.dumps({"tool": "a" * ROOM}), 422, "limit of 200"),
     "options": (lambda: '{"title": "?", "question": {"options": ' + listing('"a"') + "}}", 422, "limit of 100"),
     "categories": (lambda: '{"title": "?", "categories": ' + listing('"a"') + "}", 422, "limit of 100"),
+    "key": (lambda: {"title": "?", "key": "a" * ROOM}, 422, "limit of 1000"),
+    "requester": (lambda: {"title": "?", "requested_by": "a" * ROOM}, 422, "limit of 1000"),
+    "option": (lambda: {"title": "?", "question": {"options": ["a" * ROOM]}}, 422, "limit of 1000"),
+    "category": (lambda: {"title": "?", "categories": ["a" * ROOM]}, 422, "200"),
     "keys": (lambda: call("{" + listing('"a":0')[1:-1] + "}"), 422, "duplicate key"),
 }
 
@@ -90,6 +51,14 @@ JUDGED = {
     "many objects in a condition": (lambda: call(listing('{"":0}'), "sum"), "pending"),
     "numbers that a condition can read": (lambda: call(listing("1", 190_000), "sum"), "pending"),
     "pipes at the limit": (lambda: bash("(" + "ls|" * 1999 + ")"), "pending"),
+    "commands at the limit": (lambda: bash("ls\n" * 1000), "allowed"),
+    "commands past the limit": (lambda: bash("ls\n" * 1001), "pending"),
+    "here-documents at the limit": (lambda: bash(f"ls <<'A'\n{'a' * 6000}\nA\n" * 20), "allowed"),
+    "here-documents past the limit": (lambda: bash("ls <<'A'\na\nA\n" * 21), "pending"),
+    "digits at the limit": (lambda: call(f"[{'9' * 400}]", "positive"), "allowed"),
+    "digits past the limit": (lambda: call(f"[{'9' * 401}]", "positive"), "pending"),
+    "values at the limit": (lambda: call(listing("1", 199_996), "positive"), "allowed"),
+    "values past the limit": (lambda: call(listing("1", 200_002), "positive"), "pending"),
     "huge exponents": (lambda: call(listing("1e399", 10_000), "sum"), "pending"),
     "many keys": (lambda: call(json.dumps(dict.fromkeys(range(ROOM // 14), 0))), "pending"),
     "a large value deep down": (lambda: call('{"a":' * 98 + json.dumps("a" * (ROOM - 1000)) + "}" * 98), "pending"),
@@ -134,13 +103,47 @@ def test_the_worst_input_that_is_accepted_gets_its_verdict(server, name):
     assert (status, request["status"]) == (201, expected), request.get("because") or request
 
 
-def test_a_policy_at_the_limit_is_saved_and_a_larger_one_is_not(server):
-    def create(count):
-        rules = [
-            {"tool": f"*{n}*", "path": f"**/*{n}*/**", "when": f"tool.matches('{n}.+')", "mode": "hold"}
-            for n in range(count)
-        ]
-        return server.post("agents", json.dumps({"name": "large", "policy": {"rules": rules}}), server.token)
+@pytest.mark.parametrize(
+    ("step", "field", "most"),
+    [
+        ("decision", "reason", 10_000),
+        ("decision", "answer", 10_000),
+        ("claim", "claimant", 1000),
+        ("outcome", "text", 10_000),
+    ],
+)
+def test_each_later_step_takes_text_up_to_its_limit(server, step, field, most):
+    allowed = {"tool": "positive", "arguments": [1]}
+    request = server.post("requests", {"title": "?", "question": {}} if step == "decision" else allowed)[1]
+    rest = {
+        "decision": {"digest": request["digest"], "action": "answer", "answer": "a"},
+        "outcome": {"result": "failed"},
+    }
 
-    assert "limit of 2000" in create(2001)[1]["detail"]
-    assert create(2000)[0] == 201
+    def send(text):
+        body = rest.get(step, {}) | {field: text}
+        return server.post(f"requests/{request['id']}/{step}", body, server.token if step == "decision" else None)
+
+    for text in ("a" * ROOM, "🙂" * (most + 1)):
+        assert f"limit of {most}" in send(text)[1]["detail"]
+    assert send("🙂" * most)[0] == 200
+
+
+def test_an_agent_has_only_so_many_requests_waiting_and_they_come_in_pages(server):
+    def submit(number, **more):
+        return server.post("requests", {"tool": "any", "arguments": number, **more})
+
+    risky = [submit(-number, impact=75)[1]["because"] for number in range(1, 22)]
+    assert risky[0] == risky[19] != risky[20] and "20" in risky[20][0]
+    with ThreadPoolExecutor(8) as agents:
+        statuses = [status for status, _ in agents.map(submit, range(10_000))]
+    assert (statuses.count(201), statuses.count(429)) == (10_000 - 21, 21)
+    assert len(server.get("requests?limit=500")[1]["requests"]) == 500
+    assert "500" in server.get("requests?limit=501")[1]["detail"]
+
+
+def test_a_page_of_the_largest_requests_ends_early(server):
+    for number in range(6):
+        server.post("requests", call(json.dumps([number, "a" * ROOM])))
+    for route in ("requests?limit=500", "changes"):
+        assert len(server.get(route)[1]["requests"]) == 1
