@@ -9,7 +9,7 @@ import { buffer } from "node:stream/consumers";
 import { run, type Server } from "../support/server.ts";
 import type { Scenario } from "./scenario.ts";
 
-export async function openLink(server: Server, scenario: Scenario, stepsDone: Promise<void>) {
+export async function openLink(server: Server, scenario: Pick<Scenario, "faults" | "link">, stepsDone?: Promise<void>) {
   const faults = structuredClone(scenario.faults ?? []);
   const seen: string[] = [];
 

@@ -24,10 +24,14 @@ export class Server {
   readonly database = `sqlite://${this.folder}/server.db`;
   url = "";
   admin = "";
+  /** All that it has logged, if it was started to keep that. */
+  log = "";
+  #keepsLog = false;
   #process?: ChildProcess;
 
-  static async start() {
+  static async start({ keepsLog = false } = {}) {
     const server = new Server();
+    server.#keepsLog = keepsLog;
     const create = ["org", "create", "Example", "--admin", "ana@example.com", "--json"];
     server.admin = JSON.parse((await run("sayso", [...create, "--database", server.database])).stdout).token;
     await server.serve();
@@ -35,8 +39,17 @@ export class Server {
   }
 
   async serve(address = "127.0.0.1:0") {
-    const options = ["--database", this.database, "--listen", address, "--log", "error", "--json"];
-    const child = spawn("sayso", ["serve", ...options], { stdio: ["ignore", "pipe", "inherit"] });
+    const options = [
+      "--database",
+      this.database,
+      "--listen",
+      address,
+      "--log",
+      this.#keepsLog ? "trace" : "error",
+      "--json",
+    ];
+    const child = spawn("sayso", ["serve", ...options], { stdio: ["ignore", "pipe", "pipe"] });
+    child.stderr.on("data", (text) => (this.#keepsLog ? (this.log += text) : process.stderr.write(text)));
     this.#process = child;
     let greeting = "";
     child.stdout.on("data", (text) => (greeting += text));

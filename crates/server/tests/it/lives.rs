@@ -1,8 +1,9 @@
 //! A request's life, from submission to outcome.
 
+use reqwest::Method;
 use serde_json::json;
 
-use crate::harness::{World, column, path};
+use crate::harness::{Answer, World, column, path};
 
 #[tokio::test]
 async fn what_is_approved_is_what_runs_once() {
@@ -168,4 +169,26 @@ async fn an_agent_cannot_outrun_its_reviewers() {
         let request = agent.submit(json!({ "tool": "send", "impact": 75, "arguments": n })).await;
         assert_eq!(request["on_timeout"], if n <= 20 { "proceed" } else { "expire" }, "call {n}");
     }
+}
+
+#[tokio::test]
+async fn a_link_preview_decides_nothing_and_spends_no_invite() {
+    let world = World::new().await;
+    let request = world.held_agent().await.submit_any().await;
+    let invited = world.admin.post("/v1/members", json!({ "email": "bo@example.com", "role": "reviewer" })).await;
+    let (cursor, secret) = (world.admin.cursor().await, invited.text("invite").split_once('#').unwrap().1);
+    let routes = include_str!("routes.txt").lines().filter(|line| line.starts_with(char::is_uppercase));
+    let routes: Vec<_> = routes.map(|line| line.split_whitespace().nth(1).unwrap()).collect();
+    assert!(routes.contains(&"/v1/requests/{id}/decision"));
+    let query = format!("?action=approve&digest={}&invite={secret}", request.text("digest"));
+    // Even a previewer that had a member's token could change nothing.
+    for previewer in [world.admin.with_token(""), world.admin.clone()] {
+        for url in routes.iter().map(|route| route.replace("{id}", request.text("id"))) {
+            for (method, query) in [(Method::GET, ""), (Method::GET, &query), (Method::HEAD, &query)] {
+                assert!(Answer::to(previewer.request(method, &format!("{url}{query}"))).await.status < 500, "{url}");
+            }
+        }
+    }
+    assert_eq!((world.admin.read(&request).await.text("status"), world.admin.cursor().await), ("pending", cursor));
+    world.admin.with_token("").post("/v1/sign-in", json!({ "invite": invited["invite"] })).await.expect(201);
 }

@@ -59,7 +59,7 @@ async fn the_report_tells_a_requests_story_and_gives_arguments_only_when_asked()
     let agent = world.agent("agent", json!({ "rules": [{ "tool": "pay", "mode": "hold", "approvals": 2 }] })).await;
     let sent = r#"{"tool": "pay", "title": "=HYPERLINK(1)", "requested_by": "ana@example.com", "arguments": {"secret": 10.50}}"#;
     let request = agent.submit(sent).await;
-    reviewer.decide(&request, json!({ "action": "approve", "reason": "-fine; =1" })).await.expect(200);
+    reviewer.decide(&request, json!({ "action": "approve", "reason": "=fine; -1" })).await.expect(200);
     world.admin.approve(&request).await.expect(200);
     agent.claim(&request, "c", 0).await.expect(200);
     let story = async |reader| {
@@ -76,7 +76,7 @@ async fn the_report_tells_a_requests_story_and_gives_arguments_only_when_asked()
         .await
         .expect(200);
     let csv = world.admin.get("/v1/audit/report").await.expect(200).raw;
-    assert!(csv.contains(",'=HYPERLINK(1),") && csv.contains(",\"'-fine; =1\",") && !csv.contains("secret"), "{csv}");
+    assert!(csv.contains(",'=HYPERLINK(1),") && csv.contains(",\"'=fine; -1\",") && !csv.contains("secret"), "{csv}");
     assert!(world.admin.get("/v1/audit/report?arguments=true").await.raw.contains(r#""{""secret"": 10.50}",secret"#));
     auditor.get("/v1/audit/report?arguments=true").await.refused(403, "forbidden", "approval.inspect");
 
