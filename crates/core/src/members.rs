@@ -1,6 +1,6 @@
 //! The people of an organization, and their devices.
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use utoipa::ToSchema;
 
@@ -139,9 +139,4 @@ pub fn tidy_group(group: &str) -> Result<String, Problem> {
         return Err(Problem::invalid("a group's name must not hold @"));
     }
     Ok(group)
-}
-
-/// For a field of a change in which null clears the setting, and absence leaves it.
-pub fn clearable<'de, T: Deserialize<'de>, D: Deserializer<'de>>(field: D) -> Result<Option<Option<T>>, D::Error> {
-    Option::deserialize(field).map(Some)
 }

@@ -1,6 +1,6 @@
 //! An organization's own settings.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use ts_rs::TS;
 use utoipa::ToSchema;
 
@@ -24,7 +24,12 @@ pub struct OrganizationChange {
     /// The organization's own categories. The six suggested ones always exist.
     pub categories: Option<Vec<Category>>,
     /// Null keeps arguments for ever; left out, the setting stays.
-    #[serde(default, deserialize_with = "crate::members::clearable", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "clearable", skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Duration>)]
     pub retention: Option<Option<Duration>>,
+}
+
+/// For a field of a change in which null clears the setting, and absence leaves it.
+fn clearable<'de, T: Deserialize<'de>, D: Deserializer<'de>>(field: D) -> Result<Option<Option<T>>, D::Error> {
+    Option::deserialize(field).map(Some)
 }

@@ -89,11 +89,14 @@ pub fn verify(mut export: impl BufRead, known: Option<Digest>) -> io::Result<Ver
 /// The line at which the chain breaks, and how.
 type Break = Option<(u64, String)>;
 
+/// More than any entry takes, in either format.
+const LINE_BYTES: u64 = 2 * BODY_BYTES as u64;
+
 fn read_json_lines(mut export: impl BufRead, chain: &mut Chain) -> io::Result<Break> {
     let mut text = Vec::new();
     for line in 1.. {
         text.clear();
-        if export.by_ref().take(2 * BODY_BYTES as u64).read_until(b'\n', &mut text)? == 0 {
+        if export.by_ref().take(LINE_BYTES).read_until(b'\n', &mut text)? == 0 {
             break;
         }
         if text.trim_ascii().is_empty() {
@@ -107,7 +110,7 @@ fn read_json_lines(mut export: impl BufRead, chain: &mut Chain) -> io::Result<Br
 }
 
 fn read_csv(export: impl Read, delimiter: u8, chain: &mut Chain) -> io::Result<Break> {
-    let mut rows = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(export);
+    let mut rows = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(export.take(LINE_BYTES));
     let header = rows.byte_headers()?.clone();
     let place = |name: &str| header.iter().position(|cell| cell.trim_ascii().eq_ignore_ascii_case(name.as_bytes()));
     if let Some(missing) = COLUMNS.into_iter().find(|name| place(name).is_none()) {
@@ -118,14 +121,20 @@ fn read_csv(export: impl Read, delimiter: u8, chain: &mut Chain) -> io::Result<B
     }
     let places = COLUMNS.map(|name| place(name).unwrap_or_default());
     let mut row = csv::ByteRecord::new();
-    while rows.read_byte_record(&mut row)? {
+    while rows.read_byte_record(&mut row)? || rows.get_ref().limit() == 0 {
+        let line = row.position().map_or(0, csv::Position::record) + 1;
+        // The reader takes the limit for the file's end, which would leave the rest unchecked.
+        if rows.get_ref().limit() == 0 {
+            return Ok(Some((line, unreadable("it is far longer than any entry"))));
+        }
+        rows.get_mut().set_limit(LINE_BYTES);
         if row.as_slice().trim_ascii().is_empty() {
             continue;
         }
         let cells = places.map(|place| String::from_utf8_lossy(row.get(place).unwrap_or_default()));
         let entry = Entry::from_cells(cells.each_ref().map(|cell| &**cell));
         if let Err(how) = entry.map_err(unreadable).and_then(|entry| chain.push(&entry)) {
-            return Ok(Some((row.position().map_or(0, csv::Position::record) + 1, how)));
+            return Ok(Some((line, how)));
         }
     }
     Ok(None)
@@ -205,6 +214,15 @@ mod tests {
         for (file, line) in [(lines, 4), (csv, 5), (saved, 5)] {
             let found = verify(io::BufReader::with_capacity(1, file.replace("zoë", "eve").as_bytes()), None).unwrap();
             assert!(found.summary.contains(&format!("at line {line}, entry 4 was changed")), "{}", found.summary);
+        }
+    }
+
+    #[test]
+    fn a_row_that_never_ends_is_a_break() {
+        let [_, csv] = files(&ledger());
+        for (start, line) in [("", 1), (&format!("{},", csv.trim_end()), 5), (&format!("{csv}\""), 6)] {
+            let found = verify(io::BufReader::new(start.as_bytes().chain(io::repeat(b'x'))), None).unwrap();
+            assert!(found.summary.starts_with(&format!("Not intact: at line {line},")), "{}", found.summary);
         }
     }
 
