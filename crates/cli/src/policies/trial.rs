@@ -8,7 +8,7 @@ use sayso_core::{
     policy::{Category, Trial, Verdict},
     request::{Impact, OnTimeout, Status, Submission},
 };
-use sayso_gate::Place;
+use sayso_gate::{Place, hooks::name_secrets};
 
 use super::PolicyFile;
 use crate::output::Output;
@@ -61,6 +61,10 @@ impl Options {
             categories: self.categories,
             ..Submission::default()
         })?;
+        // A hook also names the secrets that a search would print, and `sayso run` does not.
+        if request.tool.as_deref() != Some("shell") {
+            request = name_secrets(request);
+        }
         let named = Some(Arguments::of(&serde_json::json!({ "paths": self.paths }))?);
         let named = place.locate(Submission { tool: Some("any".into()), arguments: named, ..Submission::default() })?;
         if let Some((context, more)) = request.context.as_mut().zip(named.context.and_then(|it| it.paths)) {

@@ -77,6 +77,12 @@ fn a_trial_finds_the_paths_that_a_gate_would() {
     assert_eq!(status("--tool Bash --command 'cat ~/.ssh/key'"), "denied");
     assert_eq!(status(r#"--tool Read --arguments '{"file_path": ".ssh/key"}'"#), "denied");
     assert_eq!(status("--tool Read --path notes/../.ssh/key"), "denied");
+
+    std::fs::create_dir(site.home.path("shop")).unwrap();
+    site.home.write("shop/.env", "KEY=1");
+    site.agent("searcher", "rules = [{ tool = '*', mode = 'run' }, { tool = '*', path = '**/.env', mode = 'deny' }]");
+    let mut search = site.sayso("policy try --agent searcher --tool Bash --command 'grep -r KEY .'");
+    assert_eq!(search.current_dir(site.home.path("shop")).json()["status"], "denied");
 }
 
 #[test]
