@@ -85,17 +85,13 @@ impl Line {
         Self::read(|line| line.add_script(script, false))
     }
 
-    /// A program and its arguments, which no shell reads. `bash -c SCRIPT` and the like count as `SCRIPT`.
-    pub fn from_argv(argv: &[String]) -> Self {
-        Self::read(|line| line.add_argv(argv))
-    }
-
     fn read(add: impl FnOnce(&mut Self) -> Result<(), Unreadable>) -> Self {
         let mut line = Self::default();
         line.unreadable = add(&mut line).and_then(|()| line.find_starts()).err();
         line
     }
 
+    /// A program and its arguments, which no shell reads. `bash -c SCRIPT` and the like count as `SCRIPT`.
     fn add_argv(&mut self, argv: &[String]) -> Result<(), Unreadable> {
         match argv {
             [shell, flag, script] if programs::is_system_shell(shell) && matches!(flag.as_str(), "-c" | "-lc") => {
