@@ -1,10 +1,13 @@
 """An MCP server whose every tool appends its arguments, as they arrived, to the file that it is given."""
 
 import json
+import signal
 import sys
 
 from wire import raw_arguments
 
+# When the proxy is killed, it ends without a word.
+signal.signal(signal.SIGPIPE, signal.SIG_DFL)
 with open(sys.argv[1], "ab", buffering=0) as runs:
     for line in sys.stdin:
         message = json.loads(line)
