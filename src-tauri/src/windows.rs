@@ -156,7 +156,11 @@ fn place(popup: &WebviewWindow) -> tauri::Result<()> {
         return popup.set_size(size);
     }
     popup.set_position(position.to_logical::<f64>(scale))?;
-    popup.set_size(size.to_logical::<f64>(scale))
+    let size = size.to_logical::<f64>(scale);
+    // A tiling window manager lets a window of one fixed size float.
+    popup.set_min_size(Some(size))?;
+    popup.set_max_size(Some(size))?;
+    popup.set_size(size)
 }
 
 fn area(position: PhysicalPosition<i32>, size: PhysicalSize<u32>) -> Area {
