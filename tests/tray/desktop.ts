@@ -74,8 +74,11 @@ export const windows = {
 
   async close(title: string) {
     await xdotool("search", "--onlyvisible", "--name", `^${title}$`, "windowactivate", "--sync");
-    await xdotool("key", "alt+F4");
-    await this.hidden(title);
+    await until(`${title} to close`, async () => {
+      // A new desktop now and then loses the first key that it is sent.
+      if ((await this.focus()) === title) await xdotool("key", "alt+F4");
+      return until("it to go", async () => !(await this.isShown(title)), 5).catch(() => false);
+    });
   },
 
   async place(title: string) {
