@@ -96,6 +96,13 @@ test("typing that was meant for somewhere else decides nothing, whatever letter 
   assert.equal((await pending()).length, 2);
 });
 
+test("Escape takes back an A that has not acted yet", async () => {
+  const { id } = await open("Slipped");
+  await run("xdotool", ["key", "a", "Escape"]);
+  await app.sees("Taken back. Nothing was decided.");
+  assert.equal((await company.server.call("GET", `/requests/${id}?wait=1`)).status, "pending");
+});
+
 test("A approves when J follows it at once, and the next card is shown", async () => {
   const { id } = await open("Quick");
   await submit("After it");

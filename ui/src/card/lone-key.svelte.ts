@@ -35,7 +35,11 @@ export class LoneKey {
   }
 
   #hear(event: KeyboardEvent) {
-    if (event.key === "Escape") this.#act();
+    if (event.key === "Escape" && this.waiting) {
+      event.preventDefault();
+      this.#forget();
+      toast("Taken back. Nothing was decided.", "doubtful");
+    }
     if (event.repeat || event.ctrlKey || event.altKey || event.metaKey || !TYPED.test(event.key)) return;
     this.#inWord = event.timeStamp - this.#typedAt < ALONE_MS;
     if (looseKey(event) !== undefined) this.#typedAt = event.timeStamp;
