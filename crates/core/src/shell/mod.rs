@@ -202,7 +202,7 @@ impl Command {
         self.words.iter().take_while(|word| word.is_assignment()).count()
     }
 
-    /// The positions of the words that name what a search is to pass over, as in `grep --exclude-dir=.git`.
+    /// The positions of the words that say what a search is to look for, or to pass over, as in `--exclude-dir=.git`.
     fn left_out(&self) -> BTreeSet<usize> {
         let texts = || self.words.iter().map(|word| word.text.as_str());
         let at = |index: usize| self.words.get(index).map_or("", |word| word.text.as_str());
@@ -211,8 +211,9 @@ impl Command {
             "grep" => {
                 let options = texts().take_while(|text| *text != "--").enumerate();
                 let excludes = |text: &str| text.starts_with("--exclude=") || text.starts_with("--exclude-dir=");
-                options.filter(|(_, text)| excludes(text)).map(|(index, _)| index).collect()
+                options.filter(|(_, text)| excludes(text)).map(|(index, _)| index).chain(self.sought()).collect()
             }
+            "rg" => self.sought().into_iter().collect(),
             // A negation can be undone, so it counts only where nothing is done with what is found.
             "find" if !texts().any(acts) => (2..self.words.len())
                 .filter(|index| matches!(at(index - 1), "-path" | "-name") && self.words[*index].kind == Kind::Literal)
@@ -220,5 +221,24 @@ impl Command {
                 .collect(),
             _ => BTreeSet::new(),
         }
+    }
+
+    /// The position of the first operand of `grep` or `rg`, if that is surely not a file.
+    fn sought(&self) -> Option<usize> {
+        // With -e, -f or their long forms, every operand is a file. A file's name could be such an option.
+        let may_make_it_a_file = |word: &Word| match (&word.kind, word.text.strip_prefix('-')) {
+            (Kind::Literal, None) => false,
+            (Kind::Literal, Some("" | "-")) => true,
+            (Kind::Literal, Some(long)) if long.starts_with('-') => long.starts_with("-f") || long.starts_with("-reg"),
+            (Kind::Literal, Some(letters)) => letters.contains(['e', 'f']),
+            (Kind::Glob, Some(long)) if long.starts_with("-include=") || long.starts_with("-exclude=") => false,
+            (Kind::Glob, _) => !word.text.starts_with(|c: char| c.is_alphanumeric() || c == '.' || c == '/'),
+            _ => true,
+        };
+        let first = (1..self.words.len()).find(|index| !self.words[*index].text.starts_with('-'))?;
+        let before = &self.words[first - 1].text;
+        let may_be_a_value = before.starts_with("--") && !before.contains('=') || first > 1 && before.ends_with('g');
+        let is_sure = self.words[first].kind == Kind::Literal && !self.words.iter().any(may_make_it_a_file);
+        (is_sure && !may_be_a_value).then_some(first)
     }
 }

@@ -35,6 +35,13 @@ fn reading_commands_run() {
         find . -name '*.rs' | wc -l
         find . -type f -not -path './.git/*'
         find . -name .git -prune -o -print
+        grep -rn /api/users src
+        grep -n .env src/a.rs
+        grep -rn --include=*.rs process.env src
+        rg -i process.env src/*.rs
+        git --no-pager diff && git --no-pager log -3 && git branch -a && git stash list
+        sed -n 5p src/a.rs | sort | uniq -c | sort -rn
+        cat .env.example .env.sample .env.template
         echo done > notes.txt";
     for (agent, tool) in SHELLS {
         let all: Vec<_> = commands(tool, LINES).into_iter().map(|(_, arguments)| arguments).collect();
@@ -54,6 +61,31 @@ fn other_commands_wait() {
         git diff --output=src/a.rs
         X=1 bash -c 'git status'
         cat .env
+        cat .env.bak
+        cat .env.ci
+        cat .env.sandbox
+        cat .env.test
+        cat .env.example.local
+        cat .env~
+        cat config/prod.env
+        grep '' .env
+        grep - .env
+        grep -- -x .env
+        grep .env -e key
+        grep -ne key .env
+        grep .env -nekey
+        grep .env --reg=key
+        grep -fsrc/a.rs .env
+        grep .env --file=src/a.rs
+        grep --exclude-from .env key src/a.rs
+        grep /etc/hosts *
+        grep {key,.env}
+        grep .e*
+        rg --files /etc
+        rg -g .env key src
+        sort -o src/a.rs
+        git --no-pager show HEAD:.env
+        git --no-pager diff --output=src/a.rs
         git show HEAD:.env
         git show --stat :0:.env
         git diff HEAD~1:.env HEAD:.env

@@ -32,8 +32,10 @@ use crate::{
 };
 
 /// In lower case, as path rules write them.
-pub(super) const SECRET_FILES: [&str; 3] = [
-    "**/{.env,.env.local,.env.*.local,.env.dev*,.env.prod*,.env.stag*,.env.test*,.envrc}",
+pub(super) const SECRET_FILES: [&str; 4] = [
+    "**/{*.env,.env[_~-]*,.envrc,.env.*.local}",
+    // Every ending but those of .env.example, .env.sample and .env.template.
+    "**/.env.{[!est]*,e[!x]*,ex[!a]*,s[!a]*,sa[!m]*,t[!e]*,te[!m]*,temp}",
     "**/{*.pem,*.key,*.p12,*.pfx,id_rsa,id_ecdsa,id_ed25519}",
     "**/{.netrc,.npmrc,.pypirc,.pgpass,.git-credentials,credentials.json,credentials.toml}",
 ];
