@@ -216,6 +216,22 @@ test("a note survives hiding the popup, and reaches the agent", async () => {
   await app.hidePopup();
 });
 
+test("a note that was begun in the main window is there in the popup", async () => {
+  const { id } = await open("Begun");
+  await app.openPopup();
+  await app.sees("Begun", "article h2");
+  await app.hidePopup();
+  await app.turnTo("main");
+  await app.click("Add a note");
+  await app.fill("Note", "Carried over");
+  await app.press(Key.ESCAPE);
+  await app.openPopup();
+  await app.click("Approve and run");
+  await app.sees("“Carried over”");
+  assert.equal((await company.server.call("GET", `/requests/${id}`)).decision.reason, "Carried over");
+  await app.hidePopup();
+});
+
 test("a second person's approval is what lets a two-person call run", async () => {
   const request = await company.submit("release-bot", { tool: "drop_table", title: "Drop it" });
   await app.click("Drop it*");

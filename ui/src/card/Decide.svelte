@@ -55,6 +55,15 @@
   const keepDraftSoon = () => (unsaved ??= setTimeout(keepDraft, 300));
   onDestroy(keepDraft);
 
+  // The other window may have had this card meanwhile.
+  async function takeUpDraft() {
+    const before = JSON.stringify(draft);
+    const { draft: latest } = await ask({ command: "card", target });
+    if (unsaved !== undefined || JSON.stringify(draft) !== before || JSON.stringify(latest) === before) return;
+    Object.assign(draft, latest);
+    [noting, rejecting, passing] = [latest.note !== "", latest.reason !== "", true];
+  }
+
   async function send(action: Action, answer: string | null = null) {
     keepDraft();
     const reason = (action === "reject" ? draft.reason : draft.note).trim() || null;
@@ -102,7 +111,7 @@
   });
 </script>
 
-<svelte:window onkeydown={keys(shortcuts)} />
+<svelte:window onkeydown={keys(shortcuts)} onfocus={() => takeUpDraft().catch(() => {})} />
 
 <!-- svelte-ignore a11y_no_static_element_interactions -->
 <div class="stack decide" oninput={keepDraftSoon} onfocusout={keepDraft} onkeydown={leaveField}>
