@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use sayso_core::{
     digest::Digest,
-    ids::{CredentialId, OrganizationId},
+    ids::{AgentId, CredentialId, MemberId, OrganizationId},
     members::{AGENT_KEY_PREFIX, Credential, INVITE_PREFIX, MEMBER_TOKEN_PREFIX},
     problem::{Problem, tidy_name},
     time::Time,
 };
 use serde_json::json;
 
-use super::new_id;
+use super::{members, new_id};
 use crate::{
     node::Tx,
     store::{Db, Result, Row, json, params},
@@ -42,22 +42,45 @@ impl Kind {
     }
 }
 
-/// A member or an agent.
-#[derive(Clone)]
-pub struct Owner {
-    number: i64,
-    id: String,
+#[derive(Clone, Copy)]
+pub enum Owner {
+    Member(MemberId),
+    Agent(AgentId),
 }
 
-impl From<sayso_core::ids::MemberId> for Owner {
-    fn from(id: sayso_core::ids::MemberId) -> Self {
-        Self { number: id.0, id: id.to_string() }
+impl From<MemberId> for Owner {
+    fn from(id: MemberId) -> Self {
+        Self::Member(id)
     }
 }
 
-impl From<sayso_core::ids::AgentId> for Owner {
-    fn from(id: sayso_core::ids::AgentId) -> Self {
-        Self { number: id.0, id: id.to_string() }
+impl From<AgentId> for Owner {
+    fn from(id: AgentId) -> Self {
+        Self::Agent(id)
+    }
+}
+
+impl Owner {
+    fn number(self) -> i64 {
+        match self {
+            Self::Member(id) => id.0,
+            Self::Agent(id) => id.0,
+        }
+    }
+
+    /// Puts what happened to a credential on the record, with a name for whose it is.
+    fn record(self, tx: &mut Tx<'_>, kind: &str, mut data: serde_json::Value) -> Result<()> {
+        let org = tx.org;
+        match self {
+            Self::Member(id) => {
+                data["email"] = members::load(tx.db, org, id)?.map(|member| member.email).into();
+                tx.record(kind, id, &data)
+            }
+            Self::Agent(id) => {
+                data["agent"] = tx.agent(id)?.agent.name.clone().into();
+                tx.record(kind, id, &data)
+            }
+        }
     }
 }
 
@@ -110,9 +133,9 @@ pub fn issue(
     let credential = Credential { id: CredentialId(new_id()), name, created_at: tx.now, expires_at };
     tx.db.execute(
         "INSERT INTO credentials VALUES ($1, $2, $3, $4, $5, $6)",
-        params![credential.id, org, kind.name(), owner.number, &hash(&secret), &json(&credential)?],
+        params![credential.id, org, kind.name(), owner.number(), &hash(&secret), &json(&credential)?],
     )?;
-    tx.record(&format!("{}.created", kind.name()), owner.id, &credential)?;
+    owner.record(tx, &format!("{}.created", kind.name()), json!(credential))?;
     Ok((credential, secret))
 }
 
@@ -120,11 +143,11 @@ pub fn issue(
 pub fn revoke_where(tx: &mut Tx<'_>, owner: impl Into<Owner>, chosen: impl Fn(&Credential) -> bool) -> Result<usize> {
     let (org, owner) = (tx.org, owner.into());
     let sql = "SELECT kind, owner, doc FROM credentials WHERE org = $1 AND owner = $2 ORDER BY id";
-    let mut doomed = tx.db.all(sql, params![org, owner.number], read)?;
+    let mut doomed = tx.db.all(sql, params![org, owner.number()], read)?;
     doomed.retain(|(_, _, credential)| chosen(credential));
     for (kind, _, Credential { id, name, .. }) in &doomed {
         delete(tx, *id)?;
-        tx.record(&format!("{}.revoked", kind.name()), &owner.id, &json!({ "id": id, "name": name }))?;
+        owner.record(tx, &format!("{}.revoked", kind.name()), json!({ "id": id, "name": name }))?;
     }
     Ok(doomed.len())
 }

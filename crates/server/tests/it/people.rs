@@ -151,3 +151,21 @@ async fn policies_keep_their_versions_and_honour_if_match() {
         "the policy of agent",
     );
 }
+
+#[tokio::test]
+async fn the_record_says_whose_each_invite_device_and_key_is() {
+    let world = World::new().await;
+    world.held_agent().await;
+    world.member("ben", "reviewer").await;
+    world.admin.delete("/v1/agents/agent").await.expect(204);
+    world.admin.delete("/v1/members/ben@example.com").await.expect(204);
+    let entries = world.admin.get("/v1/audit?before=0").await.expect(200);
+    let latest =
+        |kind: &str| &entries["entries"].as_array().unwrap().iter().find(|it| it["type"] == kind).unwrap()["data"];
+    for kind in ["invite.created", "device.created", "device.revoked"] {
+        assert_eq!(latest(kind)["email"], "ben@example.com", "{kind}");
+    }
+    for kind in ["key.created", "key.revoked"] {
+        assert_eq!(latest(kind)["agent"], "agent", "{kind}");
+    }
+}
