@@ -130,7 +130,7 @@
     </Portion>
     <Setting
       name={tools.length ? "Any other tool" : "Every tool"}
-      about={tools.length ? undefined : "Tools get a row here once they have been used, or a rule names them."}
+      about={tools.length ? undefined : "A tool gets a row here once a rule names it, or, in an agent’s policy, once it is used."}
     >
       <Segments
         label="Tools that no rule matches"
