@@ -130,7 +130,9 @@
     </Portion>
     <Setting
       name={tools.length ? "Any other tool" : "Every tool"}
-      about={tools.length ? undefined : "A tool gets a row here once a rule names it, or, in an agent’s policy, once it is used."}
+      about={tools.length
+        ? undefined
+        : "A tool gets a row here once a rule names it, or, in an agent’s policy, once it is used."}
     >
       <Segments
         label="Tools that no rule matches"
