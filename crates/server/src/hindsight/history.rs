@@ -13,7 +13,7 @@ use sayso_core::{
 
 use crate::{
     node::Scope,
-    store::{Result, Row, params, pos, seq_of, unavailable},
+    store::{Result, Row, how_many_fit, params, pos, seq_of, unavailable},
 };
 
 const MOST_REQUESTS: usize = 100_000;
@@ -50,9 +50,9 @@ impl History {
         scope.db.all(sql, params![agent, shape], position_and_size).map(|all| Self::within(all, BATCH_BYTES))
     }
 
-    fn within(requests: Vec<(i64, usize)>, bytes: usize) -> Self {
-        let mut taken = 0;
-        Self(requests.into_iter().take_while(|(_, size)| (taken < bytes, taken += size).0).collect())
+    fn within(mut requests: Vec<(i64, usize)>, bytes: usize) -> Self {
+        requests.truncate(how_many_fit(requests.iter().map(|(_, size)| *size), bytes));
+        Self(requests)
     }
 
     /// Hands over each request, oldest first, or `None` for an erased one. Its id lacks the random part, which costs

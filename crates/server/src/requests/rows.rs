@@ -10,7 +10,7 @@ use sayso_core::{
 };
 
 use super::Body;
-use crate::store::{Db, Result, Row, Value, json, params, pos};
+use crate::store::{Db, Result, Row, Value, how_many_fit, json, params, pos};
 
 /// A request with the number of bytes that it takes, roughly.
 #[derive(Clone)]
@@ -62,14 +62,8 @@ pub fn load_some(db: &mut dyn Db, positions: &[i64], bytes: usize) -> Result<Vec
     let sql = "SELECT pos, size FROM requests WHERE pos = ANY($1)";
     let sizes = db.all(sql, params![positions], |row| Ok((row.int(0)?, row.int(1)? as usize)))?;
     let mut sizes: std::collections::HashMap<_, _> = sizes.into_iter().collect();
-    let mut taken = 0;
-    let fits = |position: &i64| {
-        let before = taken;
-        taken += sizes.remove(position).unwrap_or(0);
-        before < bytes
-    };
-    let chosen: Vec<_> = positions.iter().copied().take_while(fits).collect();
-    db.all(select!("WHERE r.pos = ANY($1) ORDER BY r.pos"), params![&chosen[..]], read)
+    let fit = how_many_fit(positions.iter().map(|position| sizes.remove(position).unwrap_or(0)), bytes);
+    db.all(select!("WHERE r.pos = ANY($1) ORDER BY r.pos"), params![&positions[..fit]], read)
 }
 
 /// The positions of an organization's pending requests.

@@ -94,6 +94,12 @@ pub fn seq_of(pos: i64) -> u64 {
     pos as u64 & LAST_SEQ
 }
 
+/// How many rows of these sizes to take. The last is the one that takes them past `bytes`.
+pub fn how_many_fit(sizes: impl IntoIterator<Item = usize>, bytes: usize) -> usize {
+    let taken_before = sizes.into_iter().scan(0, |taken, size| Some(std::mem::replace(taken, *taken + size)));
+    taken_before.take_while(|taken| *taken < bytes).count()
+}
+
 pub fn unavailable(cause: impl std::fmt::Display) -> Problem {
     Code::Unavailable.because(format!("the database failed: {cause}"))
 }

@@ -29,7 +29,7 @@ use crate::{
     http::{Json, Path, Query, Reply, Routes, Shared},
     node::{Scope, Tx, blocking},
     reach,
-    store::{Result, params},
+    store::{Result, how_many_fit, params},
 };
 
 pub fn routes() -> Routes {
@@ -69,8 +69,7 @@ fn versions(scope: &mut Scope<'_>, agent: AgentId, Earlier { before }: Earlier) 
     let sql = "SELECT CAST(octet_length(doc) AS BIGINT) FROM policies WHERE org = $1 AND agent = $2 AND version < $3
                ORDER BY version DESC LIMIT $4";
     let sizes = scope.db.all(sql, params![org, agent, before, PAGE_ROWS], |row| Ok(row.int(0)? as usize))?;
-    let mut bytes = 0;
-    let fit = sizes.into_iter().take_while(|size| (bytes < PAGE_BYTES, bytes += size).0).count();
+    let fit = how_many_fit(sizes, PAGE_BYTES);
     let sql = "SELECT doc FROM policies WHERE org = $1 AND agent = $2 AND version < $3 ORDER BY version DESC LIMIT $4";
     Ok(PolicyVersions { versions: scope.db.all(sql, params![org, agent, before, fit], |row| row.doc(0))? })
 }
