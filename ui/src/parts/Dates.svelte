@@ -2,7 +2,7 @@
 <script lang="ts">
   import { date, dayStart } from "../format";
   import Dialog from "./Dialog.svelte";
-  import Field from "../parts/Field.svelte";
+  import Field from "./Field.svelte";
   import Select from "./Select.svelte";
 
   let { span = $bindable() }: { span: { from?: string; to?: string } } = $props();
